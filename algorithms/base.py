@@ -1,0 +1,140 @@
+"""What all of our algorithms share."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib.util import find_spec
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from qgis.core import (
+    Qgis,
+    QgsProcessingAlgorithm,
+    QgsProcessingContext,
+    QgsProcessingException,
+    QgsProcessingFeedback,
+    QgsProcessingOutputNumber,
+    QgsProcessingParameterFileDestination,
+)
+
+from ..core.errors import Cancelled, CrossingsError
+from ..core.settings.declare import Settings
+from .parameters import ResultParameter, TableParameter, Values, file_filter, parameter_for
+
+if TYPE_CHECKING:
+    from .job import Job
+
+LIBRARIES = ("duckdb", "numpy", "pyarrow", "pyproj", "shapely")
+
+
+class Tool(QgsProcessingAlgorithm):
+    """A subclass names itself, declares its tables and outputs, and implements `run`.
+
+    Its docstring is its help.
+    """
+
+    tool_id: ClassVar[str]
+    title: ClassVar[str]
+    section: ClassVar[str]
+    settings_type: ClassVar[type[Settings]]
+
+    def add_inputs(self) -> None:
+        raise NotImplementedError
+
+    def add_outputs(self) -> None:
+        raise NotImplementedError
+
+    def run(self, job: Job) -> None:
+        raise NotImplementedError
+
+    def add_table(
+        self, name: str, label: str, *, optional: bool = False, polygons: bool = False
+    ) -> None:
+        kinds = Qgis.ProcessingSourceType
+        kind = kinds.VectorPolygon if polygons else kinds.Vector
+        self.addParameter(TableParameter(name, label, [kind], optional=optional))
+
+    def add_result(self, label: str) -> None:
+        """OUTPUT, and the account of the rows that went into it."""
+        self.addParameter(ResultParameter("OUTPUT", label))
+        for fate in ("read", "used", "rejected"):
+            self.addOutput(QgsProcessingOutputNumber(f"ROWS_{fate.upper()}", f"Rows {fate}"))
+
+    def add_file(self, name: str, label: str, formats: dict[str, str], *, optional: bool) -> None:
+        self.addParameter(
+            QgsProcessingParameterFileDestination(
+                name, label, file_filter(formats), optional=optional, createByDefault=not optional
+            )
+        )
+
+    def name(self) -> str:
+        return self.tool_id
+
+    def displayName(self) -> str:
+        return self.title
+
+    def group(self) -> str:
+        return self.section
+
+    def groupId(self) -> str:
+        return self.section.lower().replace(" ", "")
+
+    def shortHelpString(self) -> str:
+        return "\n".join(" ".join(part.split()) for part in (self.__doc__ or "").split("\n\n"))
+
+    def createInstance(self) -> Tool:
+        return type(self)()
+
+    def initAlgorithm(self, _: Any = None) -> None:
+        self.add_inputs()
+        for name, setting in self.settings_type.declared():
+            self.addParameter(parameter_for(name, setting))
+        self.add_outputs()
+
+    def canExecute(self) -> tuple[bool, str]:
+        missing = [name for name in LIBRARIES if find_spec(name) is None]
+        return not missing, str(_not_installed(missing)) if missing else ""
+
+    def prepareAlgorithm(
+        self, values: Values, context: QgsProcessingContext, _: QgsProcessingFeedback
+    ) -> bool:
+        """Runs on the main thread, the only one that may touch the project's layers."""
+        self._job: Job | None = None
+        self._failure: QgsProcessingException | None = None
+        try:
+            with _explained():
+                from .job import Job
+
+                self._job = Job(self, values, context)
+        except QgsProcessingException as failure:
+            self._failure = failure  # raised from here, it would not reach a script
+        return True
+
+    def processAlgorithm(
+        self, _: Values, context: QgsProcessingContext, feedback: QgsProcessingFeedback | None
+    ) -> Values:
+        if self._job is None:
+            raise self._failure or QgsProcessingException("The run was not prepared.")
+        job, self._job = self._job, None
+        with _explained(), job.running(context, feedback or QgsProcessingFeedback()):
+            self.run(job)
+        return job.results
+
+
+@contextmanager
+def _explained() -> Iterator[None]:
+    try:
+        yield
+    except CrossingsError as error:
+        raise QgsProcessingException(str(error)) from None
+    except ModuleNotFoundError as error:
+        raise QgsProcessingException(str(_not_installed([str(error.name)]))) from None
+    except Cancelled:
+        raise QgsProcessingException("Cancelled. No output was changed.") from None
+
+
+def _not_installed(libraries: list[str]) -> CrossingsError:
+    return CrossingsError(
+        f"This needs {', '.join(libraries)}, which this QGIS does not have.",
+        "The current Windows installer of QGIS includes it; elsewhere, add it to QGIS's Python.",
+    )

@@ -1,0 +1,156 @@
+"""One run of a tool: its tables and settings in, its files and figures out."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from qgis.core import (
+    QgsApplication,
+    QgsProcessingContext,
+    QgsProcessingFeatureSourceDefinition,
+    QgsProcessingFeedback,
+    QgsProcessingOutputLayerDefinition,
+    QgsProcessingParameterFeatureSource,
+    QgsProcessingParameterVectorDestination,
+)
+
+from ..core.errors import CrossingsError
+from ..core.feedback import Feedback
+from ..core.readers.raw import Source
+from ..core.readers.scan import Account
+from ..core.results import Result
+from ..core.session import Session, open_session
+from ..core.staging import refuse_clashes, staged
+from ..core.writers import WRITERS
+from ..gis.geopackage import refuse_to_replace_a_collection, write_geopackage
+from ..gis.layers import file_of, layer_table
+from ..gis.loading import dress_on_load
+from ..gis.vector_files import read_vector
+from .parameters import TABLE_FORMATS, Values, is_path, read_settings
+
+if TYPE_CHECKING:
+    from .base import Tool
+
+ANALYSIS_SHARE = 0.8  # of the progress bar; writing takes the rest
+
+_WRITERS = WRITERS | {".gpkg": write_geopackage}
+
+
+class Job:
+    session: Session
+    context: QgsProcessingContext
+    drafts: dict[str, Path]  # where to write each output that was asked for
+
+    def __init__(self, tool: Tool, values: Values, context: QgsProcessingContext) -> None:
+        self.values = values
+        self.settings: Any = read_settings(tool.settings_type, tool, values, context)
+        self.input_files: list[Path] = []
+        self.tables = {
+            parameter.name(): self._source(tool, parameter.name(), context)
+            for parameter in tool.parameterDefinitions()
+            if isinstance(parameter, QgsProcessingParameterFeatureSource)
+            and values.get(parameter.name())
+        }
+        destinations = {
+            parameter.name(): _destination(tool, parameter, values, context)
+            for parameter in tool.destinationParameterDefinitions()
+        }
+        self.results: Values = {name: path for name, path in destinations.items() if path}
+        self._targets = {name: Path(path).resolve() for name, path in self.results.items()}
+
+    @contextmanager
+    def running(self, context: QgsProcessingContext, qgis: QgsProcessingFeedback) -> Iterator[None]:
+        self.context = context
+        self._feedback = Feedback(
+            qgis.pushInfo,
+            qgis.pushWarning,
+            lambda done: qgis.setProgress(100 * done),
+            qgis.isCanceled,
+        )
+        for target in self._targets.values():
+            refuse_to_replace_a_collection(target)
+        analysis = self._feedback.part(0, ANALYSIS_SHARE)
+        with (
+            staged(self._targets, self.input_files) as self.drafts,
+            open_session(_home(), analysis, read_vector) as self.session,
+        ):
+            yield
+            self._feedback.progress(1)
+            refuse_clashes(self._targets, self.session.files_read)
+
+    def deliver(self, result: Result, account: Account) -> None:
+        """Write OUTPUT."""
+        self.session.feedback = self._feedback.part(ANALYSIS_SHARE, 1)
+        self.write("OUTPUT", result)
+        self.session.feedback = replace(self._feedback, on_progress=lambda _: None)
+        columns = list(self.session.types(result.query))
+        dress_on_load(self.context, self.results["OUTPUT"], result.about, columns)
+        self.results |= {
+            "ROWS_READ": account.rows_read,
+            "ROWS_USED": account.used,
+            "ROWS_REJECTED": account.rows_rejected,
+        }
+
+    def write(self, name: str, result: Result, draw: Callable[[Path], None] | None = None) -> None:
+        """Write a table, or with `draw` its chart, as the output's extension asks."""
+        path = self.drafts[name]
+        if draw and path.suffix.lower() not in _WRITERS:
+            draw(path)
+        else:
+            _WRITERS[path.suffix.lower()](self.session, result, path)
+
+    def _source(self, tool: Tool, name: str, context: QgsProcessingContext) -> Source:
+        value, project = self.values[name], context.project()
+        if isinstance(value, os.PathLike) or (
+            is_path(value) and not (project and project.mapLayersByName(value))
+        ):
+            self.input_files.append(Path(value))
+            return Path(value).absolute()
+        features = tool.parameterAsSource(self.values, name, context)
+        if features is None:
+            raise CrossingsError(
+                f"{name} is {value}, which does not exist as a file, a folder or a layer.",
+                "Check the name and the folder.",
+            )
+        is_whole = True
+        if isinstance(value, QgsProcessingFeatureSourceDefinition):
+            is_whole = not (
+                value.selectedFeaturesOnly or value.filterExpression or value.featureLimit >= 0
+            )
+            value = value.source
+        layer = tool.parameterAsVectorLayer({name: value}, name, context)
+        if layer is not None and (path := file_of(layer)):
+            self.input_files.append(path)
+        return layer_table(features, layer, is_whole)
+
+
+def _destination(tool: Tool, parameter: Any, values: Values, context: QgsProcessingContext) -> str:
+    name = parameter.name()
+    if isinstance(parameter, QgsProcessingParameterVectorDestination):
+        value = values.get(name)
+        is_loaded = isinstance(value, QgsProcessingOutputLayerDefinition)
+        if str(value.sink.staticValue() if is_loaded else value).startswith("memory:"):
+            value = "TEMPORARY_OUTPUT"
+            if is_loaded:
+                value = QgsProcessingOutputLayerDefinition(value, values[name].destinationProject)
+        path: str = tool.parameterAsOutputLayer({name: value}, name, context)
+        allowed = [f".{extension}" for extension in TABLE_FORMATS]
+    else:
+        path = tool.parameterAsFileOutput(values, name, context)
+        allowed = [part.split("*")[1].rstrip(")") for part in parameter.fileFilter().split(";;")]
+    if path and Path(path).suffix.lower() not in allowed:
+        raise CrossingsError(
+            f"{name} cannot be saved as {Path(path).name}.",
+            f"End its name in one of {', '.join(allowed)}.",
+        )
+    return path
+
+
+def _home() -> Path:
+    profile = Path(QgsApplication.qgisSettingsDirPath(), "crossings")
+    return Path(os.environ.get("CROSSINGS_HOME") or profile)

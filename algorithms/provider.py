@@ -1,0 +1,40 @@
+"""The entry for Crossings in the Processing toolbox."""
+
+from __future__ import annotations
+
+from qgis.core import QgsProcessingProvider
+from qgis.PyQt.QtGui import QIcon
+
+from ..core import RESOURCES
+from .briefing import Briefing
+from .emerging_hotspots import EmergingHotspots
+from .filter_posts import FilterPosts
+from .hotspots import Hotspots
+from .import_posts import ImportPosts
+from .parameters import TABLE_FORMATS
+
+TOOLS = (ImportPosts, FilterPosts, Hotspots, EmergingHotspots, Briefing)
+
+
+class Provider(QgsProcessingProvider):
+    def id(self) -> str:
+        return "crossings"
+
+    def name(self) -> str:
+        return "Crossings"
+
+    def icon(self) -> QIcon:
+        return QIcon(str(RESOURCES / "icons" / "crossings.svg"))
+
+    def loadAlgorithms(self) -> None:
+        for tool in TOOLS:
+            self.addAlgorithm(tool())
+
+    def supportedOutputVectorLayerExtensions(self) -> list[str]:
+        return list(TABLE_FORMATS)
+
+    def supportedOutputTableExtensions(self) -> list[str]:
+        return list(TABLE_FORMATS)
+
+    def supportsNonFileBasedOutput(self) -> bool:
+        return False

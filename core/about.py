@@ -1,0 +1,24 @@
+"""What a result is and where it came from, which travels with it in the layer's metadata."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from datetime import date
+from enum import Enum
+
+
+class Kind(Enum):
+    TABLE = "table"
+    POSTS = "posts"
+    HOTSPOTS = "hotspots"
+    EMERGING = "emerging"
+
+
+@dataclass(frozen=True)
+class About:
+    kind: Kind
+    title: str
+    sources: tuple[str, ...] = ()  # names of files and layers, never paths
+    settings: tuple[str, ...] = ()
+    method: str = ""
+    days: tuple[date, date] | None = None  # the first and last day of the data

@@ -1,0 +1,104 @@
+"""Matching posts over time, stacked by language."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from datetime import date
+from pathlib import Path
+
+import numpy as np
+from matplotlib import dates
+from matplotlib.axes import Axes
+from matplotlib.ticker import MaxNLocator, StrMethodFormatter
+
+from ..filtering import UNKNOWN_LANGUAGE
+from ..results import Result
+from ..session import Session
+from .canvas import INK, OTHER_COLOUR, SERIES_COLOURS, chart, say_nothing_to_show
+
+Reference = tuple[str, Sequence[tuple[date, float]]]
+
+_LANGUAGES = {
+    "ar": "Arabic",
+    "de": "German",
+    "el": "Greek",
+    "en": "English",
+    "es": "Spanish",
+    "fr": "French",
+    "hu": "Hungarian",
+    "it": "Italian",
+    "pt": "Portuguese",
+    "ru": "Russian",
+    "sh": "Serbo-Croatian",
+    "sr": "Serbian",
+    "hr": "Croatian",
+    "tr": "Turkish",
+    "uk": "Ukrainian",
+}
+
+
+def draw_timeline(
+    session: Session, timeline: Result, reference: Reference | None, path: Path
+) -> None:
+    """With a reference, both are scaled so that their peak is 100, as in Havas et al."""
+    rows = session.rows(f'SELECT start, "end", lang, matches, scaled FROM ({timeline.query})')
+    with chart(path, timeline.about.title, (9, 4.5)) as axes:
+        if not rows:
+            say_nothing_to_show(axes, "No post matches.")
+            return
+        totals: Counter[str] = Counter()
+        for _, _, lang, matches, _ in rows:
+            totals[lang] += matches
+        named = [lang for lang, _ in totals.most_common() if lang != UNKNOWN_LANGUAGE]
+        colours = dict(zip(named, SERIES_COLOURS, strict=False))
+        days = sorted({day for start, end, *_ in rows for day in (start, end)})
+        place = {day: number for number, day in enumerate(days)}
+        heights: dict[str, np.ndarray] = defaultdict(lambda: np.zeros(len(days) - 1))
+        for start, _, lang, matches, scaled in rows:
+            heights[lang if lang in colours else ""][place[start]] += (
+                scaled if reference else matches
+            )
+        edges, below = dates.date2num(days), np.zeros(len(days) - 1)
+        for lang in [each for each in (*colours, "") if each in heights]:
+            axes.stairs(
+                below + heights[lang],
+                edges,
+                baseline=below,
+                fill=True,
+                color=colours.get(lang, OTHER_COLOUR),
+                label=_LANGUAGES.get(lang, lang[:12]) or "Other or unknown",
+            )
+            below = below + heights[lang]
+        length = (rows[0][1] - rows[0][0]).days
+        each = {1: "a day", 7: "a week"}.get(length, f"in {length} days")
+        axes.set_ylabel(f"Posts {each}" + (", scaled to a peak of 100" if reference else ""))
+        axes.set_xlim(edges[0], edges[-1])
+        if reference:
+            _draw_reference(axes, reference, days[0], days[-1])
+        _finish(axes)
+
+
+def _draw_reference(axes: Axes, reference: Reference, first: date, end: date) -> None:
+    name, points = reference
+    shown = [(day, value) for day, value in points if first <= day <= end]
+    peak = max((value for _, value in shown), default=0)
+    label = f"Reference: {name[:40]}" + ("" if peak > 0 else " (nothing in these dates)")
+    axes.plot(
+        dates.date2num([day for day, _ in shown]),
+        [100 * value / peak if peak > 0 else 0 for _, value in shown],
+        color=INK,
+        linewidth=1.6,
+        label=label,
+    )
+
+
+def _finish(axes: Axes) -> None:
+    locator = dates.AutoDateLocator()
+    axes.xaxis.set_major_locator(locator)
+    axes.xaxis.set_major_formatter(dates.ConciseDateFormatter(locator))
+    axes.yaxis.set_major_locator(MaxNLocator(integer=True))
+    axes.yaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
+    axes.set_ylim(bottom=0)
+    axes.grid(axis="y", color="#e4e7eb")
+    axes.legend(loc="upper center", bbox_to_anchor=(0.5, -0.1), ncols=4)

@@ -1,0 +1,1 @@
+"""Hot spots in space, and their course over time."""

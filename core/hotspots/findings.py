@@ -1,0 +1,34 @@
+"""Hot cells gathered into the places that a briefing names."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Floats
+from ..geometry import Shapes
+from .neighbours import touching
+
+
+@dataclass(frozen=True)
+class Cluster:
+    strongest: int  # the index of its strongest cell
+    cells: int
+
+
+def clusters(shapes: Shapes, strength: Floats) -> list[Cluster]:
+    """Groups of cells that touch, strongest first."""
+    from scipy.sparse import coo_matrix, csgraph
+
+    if not len(shapes):
+        return []
+    pairs = touching(shapes)
+    links = coo_matrix((np.ones(len(pairs.place)), (pairs.place, pairs.other)), (len(shapes),) * 2)
+    _, group = csgraph.connected_components(links, directed=False)
+    order = np.argsort(-strength, kind="stable")
+    _, firsts, sizes = np.unique(group[order], return_index=True, return_counts=True)
+    return [
+        Cluster(int(order[first]), int(size))
+        for first, size in sorted(zip(firsts, sizes, strict=True))
+    ]

@@ -1,0 +1,75 @@
+"""Counting independent voices instead of posts."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Flags, Floats, Integers
+from .neighbours import Neighbours
+
+SHORTEST_COPY_BYTES = 20  # many people type "earthquake!" without copying it
+
+_WITHOUT_ADDRESSES = r"regexp_replace(lower(text), '^rt |@\w+:?|https?://\S+', '', 'g')"
+
+# Worked out during the scan. A post without an author is a voice of its own, unless repeated.
+COLUMNS = {
+    "voice": "CASE WHEN account IS NULL THEN hash(text, time, lon, lat) ELSE hash(lower(account)) END",
+    "is_repost": "coalesce(repost_of IS NOT NULL OR text LIKE 'RT @%', false)",
+    "_wording": f"CASE WHEN matched THEN replace({_WITHOUT_ADDRESSES}, ' ', '') END",
+    "wording": f"""CASE WHEN strlen(_wording) >= {SHORTEST_COPY_BYTES} OR is_repost AND matched
+        THEN hash(_wording) ELSE 0 END::UBIGINT""",
+}
+
+
+def has_stock_wordings(wording: Integers, voice: Integers) -> bool:
+    """Whether most wordings are shared between accounts, as a form's fixed answers are."""
+    worded = np.flatnonzero(wording)
+    _, first, which = np.unique(wording[worded], return_index=True, return_inverse=True)
+    shared = np.bincount(which, voice[worded] != voice[worded][first][which]) > 0
+    return bool(2 * shared.sum() > len(shared))
+
+
+def credit_copies(voice: Integers, wording: Integers) -> Integers:
+    """Give all posts with one wording to the account that used it first. 0 is no wording."""
+    worded = np.flatnonzero(wording)
+    _, first, which = np.unique(wording[worded], return_index=True, return_inverse=True)
+    credited = voice.copy()
+    credited[worded] = voice[worded][first][which]
+    return credited
+
+
+@dataclass(frozen=True)
+class Voices:
+    """One period's voices, for each cell."""
+
+    on_topic: Floats
+    on_topic_around: Floats
+    off_topic: Floats
+
+
+def count_voices(cell: Integers, voice: Integers, matched: Flags, neighbours: Neighbours) -> Voices:
+    """An account is one voice in a cell, split by the share of its posts there that match.
+
+    Its voice on the topic adds up to at most one in any neighbourhood, however far it roams.
+    """
+    _, account = np.unique(voice, return_inverse=True)
+    pairs, pair, posts = np.unique(
+        account.astype(np.int64) * neighbours.count + cell, return_inverse=True, return_counts=True
+    )
+    share = np.bincount(pair, matched) / posts
+    account, cell = np.divmod(pairs, neighbours.count)
+    on_topic = np.bincount(cell, share, neighbours.count)
+    off_topic = np.bincount(cell, 1 - share, neighbours.count)
+
+    roams = np.flatnonzero((share > 0) & (np.bincount(account, share) > 1)[account])
+    which, window = neighbours.of_each(cell[roams])
+    visits, visit = np.unique(
+        account[roams][which] * neighbours.count + window, return_inverse=True
+    )
+    surplus = np.maximum(np.bincount(visit, share[roams][which]) - 1, 0)
+    around = neighbours.around(on_topic) - np.bincount(
+        visits % neighbours.count, surplus, neighbours.count
+    )
+    return Voices(on_topic, around, off_topic)

@@ -1,0 +1,47 @@
+"""Cutting time into periods of whole UTC days."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from datetime import date, timedelta
+
+from .sql import literal
+
+
+@dataclass(frozen=True)
+class Periods:
+    first_day: date
+    days: int
+
+    @classmethod
+    def covering(cls, earliest: date, days: int) -> Periods:
+        """Whole weeks start on Monday, so that tomorrow's update has the same weeks as today's."""
+        return cls(earliest - timedelta(earliest.weekday() if days % 7 == 0 else 0), days)
+
+    def index_sql(self, time: str) -> str:
+        return f"(({time}::DATE - {self._origin}) // {self.days})::INTEGER"
+
+    def start_sql(self, index: str) -> str:
+        return f"{self._origin} + ({index} * {self.days})::INTEGER"
+
+    @property
+    def _origin(self) -> str:
+        return f"DATE {literal(self.first_day.isoformat())}"
+
+
+def span(first: date, last: date) -> str:
+    """'18 to 24 August 2014', with both days included."""
+
+    def spelt(day: date) -> list[str]:
+        return [str(day.day), _MONTHS[day.month - 1], str(day.year)]
+
+    if first == last:
+        return " ".join(spelt(last))
+    shared = 0 if first.year != last.year else 1 if first.month != last.month else 2
+    return " ".join([*spelt(first)[: 3 - shared], "to", *spelt(last)])
+
+
+# strftime would follow the machine's language, which the sentence around it does not.
+_MONTHS = (
+    "January February March April May June July August September October November December"
+).split()

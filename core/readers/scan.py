@@ -1,0 +1,181 @@
+"""One pass over raw tables into a table of the session, with an account of every row."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import accumulate, groupby
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+
+from .. import arrays
+from ..errors import CrossingsError
+from ..feedback import Feedback, counted
+from ..session import Session
+from ..sql import literals
+from .delimited import open_quote
+from .raw import RawTable, Reason
+
+NOTHING = "NULL::VARCHAR"
+
+
+class Cells:
+    """Gives the SQL for a table's cells by name, and remembers which were asked for."""
+
+    def __init__(self, table: RawTable) -> None:
+        self.table = table
+        self.wanted: list[str] = []
+
+    def __call__(self, *names: str) -> str:
+        """The first of these cells that is filled, as trimmed text."""
+        cells = [f"tidy({cell}::VARCHAR)" for cell in map(self.typed, names) if cell != NOTHING]
+        return f"coalesce({', '.join(cells)})" if cells else NOTHING
+
+    def typed(self, name: str) -> str:
+        """A cell in the type that the file gave it."""
+        column = self.table.find(name) if name else None
+        if column is None:
+            return NOTHING
+        if column not in self.wanted:
+            self.wanted.append(column)
+        return f"c{self.wanted.index(column)}"
+
+
+@dataclass(frozen=True)
+class Plan:
+    """Which SQL over a table's cells gives each role."""
+
+    cells: Cells
+    roles: Mapping[str, str]
+
+    def query(self) -> str:
+        roles = ", ".join(f'{sql} AS "{role}"' for role, sql in self.roles.items())
+        return f"SELECT file, problem, {roles} FROM ({self.cells.table.select(self.cells.wanted)})"
+
+
+@dataclass(frozen=True)
+class Account:
+    """Rows read = rows used + rows rejected."""
+
+    sources: tuple[str, ...]
+    used: int
+    rejected: Mapping[Reason, int]
+
+    @property
+    def rows_rejected(self) -> int:
+        return sum(self.rejected.values())
+
+    @property
+    def rows_read(self) -> int:
+        return self.used + self.rows_rejected
+
+
+@dataclass(frozen=True)
+class Scan:
+    """A session table with the columns `file` (an index into `tables`) and `problem`."""
+
+    session: Session
+    name: str
+    tables: Sequence[RawTable]
+
+    def locate(self, row_id: int) -> tuple[str, int]:
+        """The file that a row came from, and its number among that file's records."""
+        file, number = self.session.row(f"""
+            SELECT file, count(*) FROM {self.name} WHERE rowid <= {row_id}
+            AND file = (SELECT file FROM {self.name} WHERE rowid = {row_id}) GROUP BY file""")
+        return self.tables[file].name, number
+
+    def account(self) -> Account:
+        """Count and log the rows. It is an error if none can be used."""
+        rejected: Counter[Reason] = sum((table.unparsed for table in self.tables), Counter())
+        used, examples = 0, {}
+        for problem, rows, first in self.session.rows(
+            f"SELECT problem, count(*), min(rowid) FROM {self.name} GROUP BY problem"
+        ):
+            if problem is None:
+                used = rows
+            else:
+                rejected[Reason[problem]] += rows
+                examples[Reason[problem]] = " (first: {}, record {:,})".format(*self.locate(first))
+        account = Account(tuple(table.name for table in self.tables), used, rejected)
+        reasons = [
+            f"{counted(rows, 'row')} with {reason.value}{examples.get(reason, '')}"
+            for reason, rows in rejected.most_common()
+        ]
+        if not used:
+            raise _nothing_usable(account.sources, reasons)
+        self.session.feedback.info(
+            f"Read {counted(account.rows_read, 'row')}: {used:,} used, "
+            f"{account.rows_rejected:,} rejected."
+        )
+        for reason in reasons:
+            self.session.feedback.warn(f"Rejected {reason}.")
+        return account
+
+
+def _nothing_usable(sources: Sequence[str], reasons: Sequence[str]) -> CrossingsError:
+    name = sources[0] if len(sources) == 1 else "The input"
+    if not reasons:
+        return CrossingsError(
+            f"{name} is empty: it has column names but no rows.",
+            "Check the export, and any filter or selection on the layer.",
+        )
+    return CrossingsError(
+        f"{name} has no row that can be used: {'; '.join(reasons)}.",
+        "Correct those columns, or choose others in Import posts.",
+    )
+
+
+def prepare(session: Session) -> None:
+    """Define what a plan's SQL relies on."""
+    session.run(
+        "CREATE TYPE IF NOT EXISTS reason AS ENUM "
+        f"(SELECT unnest({literals(reason.name for reason in Reason)}))"
+    )
+    session.define(Path(__file__).with_name("cells.sql"))
+
+
+def scan(
+    session: Session,
+    name: str,
+    plans: Sequence[Plan],
+    shape: Callable[[str], str],
+    feedback: Feedback,
+) -> Scan:
+    """Fill the table `name` with `shape` of each plan's query, keeping the order of the rows."""
+    prepare(session)
+    tables = [plan.cells.table for plan in plans]
+    session.files_read += [table.path for table in tables if table.path]
+    ends = [0, *accumulate(max(table.size, 1) for table in tables)]
+    queries = [plan.query() for plan in plans]
+
+    def batches(files: Sequence[int]) -> Iterator[pa.RecordBatch]:
+        for file in files:
+            progress = feedback.part(ends[file] / ends[-1], ends[file + 1] / ends[-1]).progress
+            for batch in tables[file].stream(plans[file].cells.wanted, progress):
+                origin = arrays.numbers(np.full(len(batch), file, np.int32))
+                yield pa.RecordBatch.from_arrays(
+                    [*batch.columns, origin], [*batch.schema.names, "file"]
+                )
+
+    # Text files with the same plan share one statement, which counts in a folder of thousands.
+    def statement(file: int) -> tuple[str, int]:
+        return queries[file], -1 if tables[file].is_text else file
+
+    exists = False
+    for (query, _), files in groupby(range(len(plans)), statement):
+        verb = f"INSERT INTO {name}" if exists else f"CREATE OR REPLACE TABLE {name} AS"
+        exists |= session.consume(f"{verb} {shape(query)}", batches(list(files)))
+    if not exists:
+        raise _nothing_usable([table.name for table in tables], [])
+    result = Scan(session, name, tables)
+    (swallowing,) = session.row(
+        f"SELECT min(rowid) FROM {name} WHERE problem = {Reason.OPEN_QUOTE.sql}"
+    )
+    if swallowing is not None:
+        file, record = result.locate(swallowing)
+        raise open_quote(file, f" in record {record:,}")
+    return result

@@ -1,0 +1,1 @@
+"""A simulated crisis, for the demo. No person, post or event in it is real."""

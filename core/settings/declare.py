@@ -1,0 +1,69 @@
+"""How a setting is declared, checked and described."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, fields
+from enum import Enum
+from typing import Any, NamedTuple
+
+from ..errors import CrossingsError
+
+
+class Bounds(NamedTuple):
+    """A box in degrees."""
+
+    west: float
+    south: float
+    east: float
+    north: float
+
+
+@dataclass(frozen=True)
+class Setting:
+    kind: type
+    default: Any
+    label: str
+    help: str = ""
+    limits: tuple[float, float] | None = None
+    advanced: bool = False
+
+
+def setting(
+    default: Any,
+    label: str,
+    help: str = "",
+    *,
+    kind: type | None = None,
+    limits: tuple[float, float] | None = None,
+    advanced: bool = False,
+) -> Any:
+    """Declare a field. Give `kind` where the default is None; an Enum's values are its labels."""
+    declared = Setting(kind or type(default), default, label, help, limits, advanced)
+    return field(default=default, metadata={"setting": declared})
+
+
+@dataclass(frozen=True)
+class Settings:
+    @classmethod
+    def declared(cls) -> Iterator[tuple[str, Setting]]:
+        return ((each.name, each.metadata["setting"]) for each in fields(cls))
+
+    def __post_init__(self) -> None:
+        for name, declared in self.declared():
+            value = getattr(self, name)
+            if declared.limits and value is not None:
+                low, high = declared.limits
+                if not low <= value <= high:
+                    raise CrossingsError(
+                        f"{name.upper()} is {value:g}.", f"Give a value from {low:g} to {high:g}."
+                    )
+
+    def describe(self) -> tuple[str, ...]:
+        """The settings as `NAME=value`, for a result's metadata."""
+        values = ((name, getattr(self, name)) for name, _ in self.declared())
+        return tuple(
+            f"{name.upper()}={value.name.lower() if isinstance(value, Enum) else value}"
+            for name, value in values
+            if value not in (None, "")
+        )

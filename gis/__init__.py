@@ -1,0 +1,1 @@
+"""The QGIS and GDAL adapter: layers to tables and back, styles and layouts."""

@@ -1,0 +1,132 @@
+"""The offline base map, from the outlines that ship with QGIS."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from qgis.core import (
+    Qgis,
+    QgsApplication,
+    QgsFeatureRequest,
+    QgsFillSymbol,
+    QgsGeometry,
+    QgsLineSymbol,
+    QgsPalLayerSettings,
+    QgsPointXY,
+    QgsRectangle,
+    QgsSingleSymbolRenderer,
+    QgsSymbol,
+    QgsTextFormat,
+    QgsVectorLayer,
+    QgsVectorLayerSimpleLabeling,
+)
+from qgis.PyQt.QtGui import QColor, QFont
+
+from ..core.errors import CrossingsError
+
+SEA, LAND = "#dfe9f0", "#faf9f6"
+CREDIT = "Natural Earth"
+COAST_DEGREES = 0.5  # a place this close to land is named after it
+# Names in the base map that are out of date, or too long for a list
+RENAMED = {
+    "Macedonia": "North Macedonia",
+    "Turkey": "Türkiye",
+    "Swaziland": "Eswatini",
+    "Czech Republic": "Czechia",
+    "Republic of Serbia": "Serbia",
+    "United States of America": "United States",
+    "United Republic of Tanzania": "Tanzania",
+}
+
+
+def text_format(points: float, colour: str, *, bold: bool = False, halo: str = "") -> QgsTextFormat:
+    font = QFont()
+    font.setFamilies(["Segoe UI", "Helvetica Neue", "Noto Sans", "Ubuntu", "DejaVu Sans"])
+    font.setBold(bold)
+    style = QgsTextFormat()
+    style.setFont(font)
+    style.setSize(points)
+    style.setColor(QColor(colour))
+    if halo:
+        style.buffer().setEnabled(True)
+        style.buffer().setSize(0.6)
+        style.buffer().setColor(QColor(halo))
+    return style
+
+
+def read_only(source: str, name: str) -> QgsVectorLayer:
+    options = QgsVectorLayer.LayerOptions(loadDefaultStyle=False)
+    options.forceReadOnly = True
+    return QgsVectorLayer(source, name, "ogr", options)
+
+
+def land() -> QgsVectorLayer:
+    """To draw at the bottom."""
+    fill = {"color": LAND, "outline_color": "#b9c4cc", "outline_width": "0.12"}
+    return _layer("countries", "Land", QgsFillSymbol.createSimple(fill))
+
+
+def provinces() -> QgsVectorLayer:
+    """To draw below a result. They would only clutter a map of several countries."""
+    layer = _layer("states_provinces", "Provinces", _outline("#bcc3ca", "0.15"))
+    layer.setScaleBasedVisibility(True)
+    layer.setMinimumScale(6e6)
+    _label(layer, '"name"', text_format(7, "#77818b", halo=LAND), priority=3, smallest_mm=22)
+    return layer
+
+
+def borders() -> list[QgsVectorLayer]:
+    """To draw above a result, topmost first."""
+    dashes = {"color": "#6b7480", "width": "0.25", "line_style": "dash"}
+    disputed = _layer("disputed_borders", "Disputed borders", QgsLineSymbol.createSimple(dashes))
+    countries = _layer("countries", "Countries", _outline("#7d8791", "0.2"))
+    renamed = " ".join(f"WHEN \"NAME\" = '{old}' THEN '{new}'" for old, new in RENAMED.items())
+    style = text_format(7.5, "#4a545e", bold=True, halo=LAND)
+    _label(countries, f'upper(CASE {renamed} ELSE "NAME" END)', style, priority=5, smallest_mm=0)
+    return [disputed, countries]
+
+
+class PlaceNames:
+    def __init__(self) -> None:
+        self._provinces = _layer("states_provinces", "Provinces", QgsFillSymbol())
+
+    def at(self, point: QgsPointXY) -> str:
+        """The province and country of a position in degrees, or nothing far out at sea."""
+        around = QgsRectangle.fromCenterAndSize(point, 2 * COAST_DEGREES, 2 * COAST_DEGREES)
+        spot = QgsGeometry.fromPointXY(point)
+        candidates = self._provinces.getFeatures(QgsFeatureRequest(around))
+        nearest = min(candidates, key=lambda each: each.geometry().distance(spot), default=None)
+        if nearest is None or nearest.geometry().distance(spot) > COAST_DEGREES:
+            return ""
+        country = RENAMED.get(nearest["admin"], nearest["admin"])
+        return ", ".join(dict.fromkeys(filter(None, [nearest["name"], country])))
+
+
+def _outline(colour: str, width: str) -> QgsSymbol:
+    return QgsFillSymbol.createSimple(
+        {"style": "no", "outline_color": colour, "outline_width": width}
+    )
+
+
+def _layer(table: str, name: str, symbol: QgsSymbol) -> QgsVectorLayer:
+    path = Path(QgsApplication.pkgDataPath(), "resources", "data", "world_map.gpkg")
+    layer = read_only(f"{path}|layername={table}", name)
+    if not layer.isValid():
+        raise CrossingsError(f"The base map {path} is missing.", "Repair the QGIS installation.")
+    layer.setRenderer(QgsSingleSymbolRenderer(symbol))
+    return layer
+
+
+def _label(
+    layer: QgsVectorLayer, expression: str, style: QgsTextFormat, priority: int, smallest_mm: float
+) -> None:
+    labels = QgsPalLayerSettings()
+    labels.fieldName, labels.isExpression = expression, True
+    labels.placement = Qgis.LabelPlacement.Horizontal
+    labels.fitInPolygonOnly = True
+    labels.priority = priority
+    labels.thinningSettings().setMinimumFeatureSize(smallest_mm)
+    labels.obstacleSettings().setIsObstacle(False)
+    labels.setFormat(style)
+    layer.setLabeling(QgsVectorLayerSimpleLabeling(labels))
+    layer.setLabelsEnabled(True)

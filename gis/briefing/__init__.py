@@ -1,0 +1,1 @@
+"""Briefings: what each page says, its layout, and its export."""

@@ -1,0 +1,53 @@
+"""A briefing as a PDF or PNG, and as a project of its own."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from qgis.core import Qgis, QgsLayoutExporter, QgsProject
+
+from ...core.errors import CrossingsError
+from ...core.feedback import Feedback
+from ...core.settings.hotspots import BriefingSettings
+from .layout import add_briefing
+from .pages import Page
+
+PNG_DPI = 200
+
+
+def export_briefing(
+    pages: Sequence[Page],
+    settings: BriefingSettings,
+    path: Path,
+    project_path: Path | None,
+    feedback: Feedback,
+) -> None:
+    """Works in a project of its own, so that a failed run leaves the user's unchanged."""
+    project = QgsProject()
+    try:
+        layout = add_briefing(project, pages, settings)
+        feedback.progress(0.7)
+        exporter = QgsLayoutExporter(layout)
+        if path.suffix.lower() == ".png":
+            if len(pages) > 1:
+                feedback.warn(f"A PNG holds only the first of {len(pages)} pages; a PDF holds all.")
+            is_saved = exporter.renderPageToImage(0, dpi=PNG_DPI).save(str(path))
+        else:
+            options = QgsLayoutExporter.PdfExportSettings()
+            options.textRenderFormat = Qgis.TextRenderFormat.PreferText  # searchable
+            options.exportMetadata = False  # it would name the computer's user
+            options.appendGeoreference = False
+            is_saved = exporter.exportToPdf(str(path), options) == exporter.ExportResult.Success
+        if project_path:
+            project.layerTreeRoot().findGroups()[0].setItemVisibilityChecked(True)
+            project.setCrs(pages[0].layer.crs())
+            project.setFilePathStorage(Qgis.FilePathType.Absolute)  # the file is yet to be moved
+            is_saved &= project.write(str(project_path))
+    finally:
+        project.clear()
+    if not is_saved:
+        raise CrossingsError(
+            f"{path.name} could not be written.",
+            "Check the free disk space, or choose another folder.",
+        )

@@ -1,0 +1,36 @@
+"""The projection and extent in which a page shows its places."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from qgis.core import QgsCoordinateReferenceSystem, QgsPointXY, QgsRectangle
+
+from ...core.geometry import WGS84, projection
+from ...core.hotspots.grid import equal_area_crs
+
+MARGIN = 1.35
+NARROWEST_CELLS = 26  # a map is at least this many cells across, to show what lies around
+
+
+@dataclass(frozen=True)
+class Frame:
+    crs: QgsCoordinateReferenceSystem
+    extent: QgsRectangle
+    is_world: bool
+
+
+def frame(corners: Sequence[QgsPointXY], aspect: float) -> Frame:
+    """`corners` are two opposite ones for each cell, in degrees; `aspect` is width over height."""
+    lon, lat = np.array([(point.x(), point.y()) for point in corners]).T
+    crs = equal_area_crs(lon, lat, step_degrees=1)  # centred, so that north is up
+    points = np.column_stack(projection(WGS84, crs)(lon, lat))
+    points = points[np.isfinite(points).all(axis=1)]
+    low, high = points.min(axis=0), points.max(axis=0)
+    cell = np.median(np.abs(points[1::2] - points[: len(points) - 1 : 2]))
+    context = min(max(NARROWEST_CELLS * cell, 20e3), 900e3)
+    width = max((high - low)[0] * MARGIN, (high - low)[1] * MARGIN * aspect, context)
+    extent = QgsRectangle.fromCenterAndSize(QgsPointXY(*(low + high) / 2), width, width / aspect)
+    return Frame(QgsCoordinateReferenceSystem(crs), extent, is_world=crs.startswith("EPSG"))

@@ -1,0 +1,204 @@
+"""The A4 page of a briefing, as an editable QGIS layout."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from datetime import datetime, timezone
+from itertools import chain, count
+
+from qgis.core import (
+    Qgis,
+    QgsFillSymbol,
+    QgsLayoutItemLegend,
+    QgsLayoutItemMap,
+    QgsLayoutItemMapOverview,
+    QgsLayoutItemPage,
+    QgsLayoutItemScaleBar,
+    QgsLegendRenderer,
+    QgsLegendStyle,
+    QgsMapLayerLegendUtils,
+    QgsPrintLayout,
+    QgsProject,
+    QgsRectangle,
+    QgsVectorLayer,
+)
+from qgis.PyQt.QtCore import Qt
+from qgis.PyQt.QtGui import QColor
+
+from ...core.about import Kind
+from ...core.settings.hotspots import BriefingSettings
+from .. import basemap
+from ..basemap import text_format
+from ..styles import CLASSES
+from .framing import Frame, frame
+from .shown_layer import shown_period
+from .pages import Page
+from .sheet import ACCENT, INK, MUTED, RULE, Box, Sheet
+
+# A4 landscape is 297 by 210 mm.
+LEFT, WIDTH = 10, 277
+MAP = Box(LEFT, 31, 203, 149)
+SIDE_X, SIDE_WIDTH = 219, 68
+LOCATOR = Box(SIDE_X, 150, SIDE_WIDTH, 30)
+PLACE_HEIGHT = 8.6
+LEGEND_ROW_HEIGHT = 4.3
+SOURCES_LISTED = 4
+LEGEND_PARTS = getattr(Qgis, "LegendComponent", None) or QgsLegendStyle.Style  # moved in 3.42
+
+
+def add_briefing(
+    project: QgsProject, pages: Sequence[Page], settings: BriefingSettings
+) -> QgsPrintLayout:
+    """Add the layout to a project, and its layers in a group that is switched off."""
+    manager, title = project.layoutManager(), settings.title or pages[0].about.title
+    # Adding a layout under a name that is taken would destroy one of them.
+    names = chain([title], (f"{title} ({number})" for number in count(2)))
+    name = next(name for name in names if manager.layoutByName(name) is None)
+    layout = QgsPrintLayout(project)
+    layout.setName(name)
+    borders, provinces, land = basemap.borders(), basemap.provinces(), basemap.land()
+    results = [shown_period(page) for page in pages]
+    group = project.layerTreeRoot().addGroup(f"Briefing: {name}")
+    for layer in [*borders, *results, provinces, land]:
+        project.addMapLayer(layer, False)
+        group.addLayer(layer).setExpanded(False)
+    group.setItemVisibilityChecked(False)
+    group.setExpanded(False)
+
+    for number, (page, result) in enumerate(zip(pages, results, strict=True)):
+        paper = QgsLayoutItemPage(layout)
+        paper.setPageSize("A4", QgsLayoutItemPage.Orientation.Landscape)
+        layout.pageCollection().addPage(paper)
+        sheet, view = Sheet(layout, number), frame(page.outline, MAP.width / MAP.height)
+        main = sheet.map("Map", MAP, [*borders, result, provinces, land], view.crs, view.extent)
+        _header(sheet, page, settings)
+        _scale_bar(sheet, main, view)
+        below = _legend(sheet, page, main, result, _places(sheet, page, MAP.y))
+        if not view.is_world and below < LOCATOR.y:
+            _locator(sheet, main, land, view)
+        _footer(sheet, page, settings, view)
+    manager.addLayout(layout)
+    return layout
+
+
+def _header(sheet: Sheet, page: Page, settings: BriefingSettings) -> None:
+    sheet.bar("Top bar", Box(LEFT, 8, WIDTH, 1.2), ACCENT)
+    title = settings.title or page.about.title
+    sheet.text("Title", title, Box(LEFT, 11.5, WIDTH, 10), 19, ACCENT, bold=True)
+    subject = page.about.title if settings.title else ""
+    subtitle = "  ·  ".join(filter(None, [subject, page.subtitle]))
+    sheet.text("Period", subtitle, Box(LEFT, 22, WIDTH, 6.5), 11.5)
+
+
+def _places(sheet: Sheet, page: Page, top: float) -> float:
+    """Returns where the list ends."""
+    sheet.text("Finding", page.finding, Box(SIDE_X, top, SIDE_WIDTH, 14), 10, bold=True)
+    top += 16
+    room = MAP.y + MAP.height - top - 12 - LEGEND_ROW_HEIGHT * len(_legend_rows(page))
+    for number, place in enumerate(page.places[: int(room // PLACE_HEIGHT)], 1):
+        x, width = SIDE_X + 5, SIDE_WIDTH - 5
+        sheet.text(f"Number {number}", str(number), Box(SIDE_X, top, 5, 5), 9, ACCENT, bold=True)
+        sheet.text(f"Place {number}", place.name, Box(x, top, width, 4.4), 8.5)
+        sheet.text(f"Position {number}", place.detail, Box(x, top + 3.9, width, 4), 7, MUTED)
+        top += PLACE_HEIGHT
+    sheet.bar("Rule", Box(SIDE_X, top + 0.5, SIDE_WIDTH, 0.15), RULE)
+    return top + 2.5
+
+
+def _legend_rows(page: Page) -> list[int]:
+    """The classes that occur, and for hot spots every hot class, since its absence is news too."""
+    _, looks = CLASSES[page.about.kind]
+    always = {0, 1, 2, 3} if page.about.kind is Kind.HOTSPOTS else set()
+    return [row for row, value in enumerate(looks) if value in page.classes | always]
+
+
+def _legend(
+    sheet: Sheet, page: Page, main: QgsLayoutItemMap, result: QgsVectorLayer, top: float
+) -> float:
+    """Returns where the legend ends."""
+    legend = QgsLayoutItemLegend(sheet.layout)
+    legend.setLinkedMap(main)
+    legend.setAutoUpdateModel(False)
+    legend.model().rootGroup().clear()
+    node, rows = legend.model().rootGroup().addLayer(result), _legend_rows(page)
+    QgsMapLayerLegendUtils.setLegendNodeOrder(node, rows)
+    QgsLegendRenderer.setNodeLegendStyle(node, LEGEND_PARTS.Hidden)
+    legend.model().refreshLayerLegend(node)
+    legend.rstyle(LEGEND_PARTS.SymbolLabel).setTextFormat(text_format(8, INK))
+    legend.rstyle(LEGEND_PARTS.Symbol).setMargin(QgsLegendStyle.Side.Top, 1.1)
+    legend.setSymbolWidth(5.5)
+    legend.setSymbolHeight(3.2)
+    legend.setBoxSpace(0)
+    legend.setBackgroundEnabled(False)
+    height = LEGEND_ROW_HEIGHT * len(rows)
+    sheet.add(legend, "Legend", Box(SIDE_X, top, SIDE_WIDTH, height))
+    note = Box(SIDE_X, top + height + 4, SIDE_WIDTH, 4)
+    sheet.text("Legend note", "Blank: no data, which is not the same as calm.", note, 7, MUTED)
+    return note.y + note.height
+
+
+def _scale_bar(sheet: Sheet, main: QgsLayoutItemMap, view: Frame) -> None:
+    bar = QgsLayoutItemScaleBar(sheet.layout)
+    bar.setLinkedMap(main)
+    bar.setStyle("Line Ticks Up")
+    bar.setUnits(Qgis.DistanceUnit.Kilometers)
+    bar.setUnitLabel("km")
+    bar.setNumberOfSegments(2)
+    bar.setNumberOfSegmentsLeft(0)
+    bar.setSegmentSizeMode(Qgis.ScaleBarSegmentSizeMode.FitWidth)
+    bar.setMinimumBarWidth(20)
+    bar.setMaximumBarWidth(50)
+    bar.setHeight(1.5)
+    bar.setLabelBarSpace(1)
+    bar.setTextFormat(text_format(7, INK))
+    bar.setBackgroundEnabled(True)
+    bar.setBackgroundColor(QColor(255, 255, 255, 200))
+    bar.update()
+    sheet.add(bar, "Scale bar", Box(MAP.x + 3, MAP.y + MAP.height - 11, 20, 7))
+    bar.resizeToMinimumWidth()
+    if not view.is_world:
+        box = Box(MAP.x + MAP.width - 10, MAP.y + 2.5, 8, 10)
+        north = sheet.text("North", "▲\nN", box, 9, INK, bold=True)
+        north.setHAlign(Qt.AlignmentFlag.AlignHCenter)
+
+
+def _locator(sheet: Sheet, main: QgsLayoutItemMap, land: QgsVectorLayer, view: Frame) -> None:
+    height = max(4 * view.extent.height(), 2.5e6)
+    if height > 7e6:
+        return  # the map itself shows a continent
+    around = QgsRectangle.fromCenterAndSize(
+        view.extent.center(), height * LOCATOR.width / LOCATOR.height, height
+    )
+    locator = sheet.map("Locator", LOCATOR, [land], view.crs, around)
+    overview = QgsLayoutItemMapOverview("Area shown", locator)
+    overview.setLinkedMap(main)
+    outline = {"color": "#331f3a52", "outline_color": ACCENT, "outline_width": "0.4"}
+    overview.setFrameSymbol(QgsFillSymbol.createSimple(outline))
+    locator.overviews().addOverview(overview)
+
+
+def _footer(sheet: Sheet, page: Page, settings: BriefingSettings, view: Frame) -> None:
+    sources = list(page.about.sources[:SOURCES_LISTED])
+    if more := len(page.about.sources) - len(sources):
+        sources.append(f"and {more:,} more")
+    caveat = "Posts show who is writing, not how many people are there."
+    is_of_posts = any(each.startswith("TOPIC=") for each in page.about.settings)
+    keywords = [f"Keywords: {s[9:]}." for s in page.about.settings if s.startswith("KEYWORDS=")]
+    method = [page.meaning, page.about.method, *keywords, caveat * is_of_posts]
+    made = datetime.now(timezone.utc).strftime("%Y-%m-%d %H:%M UTC")
+    projection = "Equal Earth" if view.is_world else "Lambert azimuthal equal-area"
+    columns = {
+        "Method": (" ".join(filter(None, method)), 122),
+        "Sources": (
+            f"{', '.join(sources)}. Boundaries: {basemap.CREDIT}. "
+            f"Projection: {projection}. Made with Crossings, {made}.",
+            75,
+        ),
+        "Disclaimer": (settings.disclaimer, SIDE_WIDTH),
+    }
+    x = float(LEFT)
+    for heading, (text, width) in columns.items():
+        if text:
+            sheet.text(f"{heading} heading", heading, Box(x, 183, width, 4), 7, ACCENT, bold=True)
+            sheet.text(heading, text[:900], Box(x, 186.8, width, 16), 7, MUTED)
+        x += width + 6

@@ -1,0 +1,132 @@
+"""How results look.
+
+Hot is dark and solid; cold is pale and hatched. That tells them apart without colour, for
+colour-blind readers and on a grey printer.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from qgis.core import (
+    Qgis,
+    QgsCategorizedSymbolRenderer,
+    QgsFillSymbol,
+    QgsLinePatternFillSymbolLayer,
+    QgsMarkerSymbol,
+    QgsRendererCategory,
+    QgsSingleSymbolRenderer,
+    QgsSymbol,
+    QgsVectorLayer,
+)
+from qgis.PyQt.QtGui import QColor
+
+from ..core.about import About, Kind
+from ..core.hotspots.patterns import NO_PATTERN
+from .metadata import layer_metadata
+
+COLD_INK = "#1c4f8b"
+
+
+@dataclass(frozen=True)
+class Look:
+    label: str
+    fill: str
+    outline: str = ""
+    hatches: Sequence[int] = ()  # angles
+    hatch_colour: str = COLD_INK
+    is_notable: bool = True
+
+
+_UNREMARKABLE = "#55b8bec4", "#66ffffff"
+BINS = {
+    3: Look("Hot spot, 99% confidence", "#8c1515"),
+    2: Look("Hot spot, 95% confidence", "#d9532c"),
+    1: Look("Hot spot, 90% confidence", "#f5a15f"),
+    0: Look("Nothing unusual", *_UNREMARKABLE, is_notable=False),
+    -1: Look("Cold spot, 90% confidence", "#eaf2fa", COLD_INK),
+    -2: Look("Cold spot, 95% confidence", "#d3e5f5", COLD_INK, [45]),
+    -3: Look("Cold spot, 99% confidence", "#b5d4ee", COLD_INK, [45, 135]),
+}
+
+# Each kind has its hatching, a colour where hot, and a colour where cold.
+_KINDS = {
+    "new": ((), "#c4161c", "#8fc1e8"),
+    "consecutive": ((0,), "#d9532c", "#b5d4ee"),
+    "intensifying": ((45,), "#5c0a14", "#a5b4e3"),
+    "persistent": ((0, 90), "#8c1515", "#c3cdee"),
+    "diminishing": ((135,), "#b5651d", "#d3e5f5"),
+    "sporadic": ((90,), "#e8892b", "#d5efee"),
+    "oscillating": ((45, 135), "#8e3b76", "#e3dcf2"),
+    "historical": ((0, 60, 120), "#7a5c48", "#f3f6fa"),
+}
+PATTERNS = {
+    **{
+        f"{kind} hot spot": Look(f"{kind.title()} hot spot", hot, "", hatches, "#ffffff")
+        for kind, (hatches, hot, _) in _KINDS.items()
+    },
+    NO_PATTERN: Look("No pattern", *_UNREMARKABLE, is_notable=False),
+    **{
+        f"{kind} cold spot": Look(f"{kind.title()} cold spot", cold, COLD_INK, hatches)
+        for kind, (hatches, _, cold) in _KINDS.items()
+    },
+}
+
+CLASSES: dict[Kind, tuple[str, dict[int, Look] | dict[str, Look]]] = {
+    Kind.HOTSPOTS: ("gi_bin", BINS),
+    Kind.EMERGING: ("pattern", PATTERNS),
+}
+
+
+def dress(layer: QgsVectorLayer, about: About) -> None:
+    """Give a result its style, its link to the temporal controller and its metadata."""
+    if about.kind in CLASSES and layer.isSpatial():
+        field, looks = CLASSES[about.kind]
+        categories = [
+            QgsRendererCategory(value, _symbol(look, layer.geometryType()), look.label)
+            for value, look in looks.items()
+        ]
+        layer.setRenderer(QgsCategorizedSymbolRenderer(field, categories))
+    elif about.kind is Kind.POSTS and layer.isSpatial():
+        dot = {"color": "#b31f3a52", "outline_style": "no", "size": "1.4"}
+        layer.setRenderer(QgsSingleSymbolRenderer(QgsMarkerSymbol.createSimple(dot)))
+    _follow_time(layer)
+    layer.setMetadata(layer_metadata(about, layer.fields().names()))
+
+
+def _symbol(look: Look, geometry: Qgis.GeometryType) -> QgsSymbol:
+    outline = {"outline_color": look.outline or look.fill, "outline_width": "0.2"}
+    if geometry == Qgis.GeometryType.Point:
+        shape = "triangle" if look.outline == COLD_INK else "circle"
+        size = "2.8" if look.is_notable else "1.6"
+        symbol = QgsMarkerSymbol.createSimple({"name": shape, "size": size, **outline})
+    elif geometry == Qgis.GeometryType.Polygon:
+        symbol = QgsFillSymbol.createSimple({"joinstyle": "miter", **outline})
+    else:
+        symbol = QgsSymbol.defaultSymbol(geometry)
+    symbol.setColor(QColor(look.fill))
+    for angle in look.hatches if geometry == Qgis.GeometryType.Polygon else ():
+        lines = QgsLinePatternFillSymbolLayer()
+        lines.setLineAngle(angle)
+        lines.setDistance(1.1)
+        lines.setLineWidth(0.16)
+        lines.setColor(QColor(look.hatch_colour))
+        symbol.appendSymbolLayer(lines)
+    return symbol
+
+
+def _follow_time(layer: QgsVectorLayer) -> None:
+    temporal = layer.temporalProperties()
+    dated = {field.name() for field in layer.fields() if field.isDateOrTime()}
+    if {"start", "end"} <= dated:
+        temporal.setMode(Qgis.VectorTemporalMode.FeatureDateTimeStartAndEndFromFields)
+        temporal.setStartField("start")
+        temporal.setEndField("end")
+    elif "time" in dated:
+        temporal.setMode(Qgis.VectorTemporalMode.FeatureDateTimeInstantFromField)
+        temporal.setStartField("time")
+    else:
+        return
+    temporal.setLimitMode(Qgis.VectorTemporalLimitMode.IncludeBeginExcludeEnd)
+    temporal.setIsActive(True)

@@ -1,0 +1,63 @@
+"""Runs the simulated crisis through the plugin, and writes a briefing and a project."""
+
+from __future__ import annotations
+
+import subprocess  # nosec B404: runs QGIS's own command line, with fixed arguments
+import sys
+from pathlib import Path
+
+from qgis.core import Qgis, QgsApplication, QgsDateTimeRange, QgsProject, QgsVectorLayer
+from qgis.PyQt.QtCore import QDateTime, Qt
+
+from crossings.core.sample.posts import FIRST_DAY, WEEKS, write_sample_posts
+
+TITLE = "SIMULATED crisis: not real data"
+
+
+def run(tool: str, *parameters: str) -> None:
+    command = ["qgis_process", "run", f"crossings:{tool}", "--", *parameters]
+    subprocess.run(command, check=True)  # nosec B603
+
+
+def finish_project(path: Path, weekly: Path) -> None:
+    """Open on the weekly layer, ready for the temporal controller, and keep paths relative."""
+    project = QgsProject()
+    project.read(str(path))
+    project.setTitle(TITLE)
+    project.setFilePathStorage(Qgis.FilePathType.Relative)
+    layer = QgsVectorLayer(str(weekly), "SIMULATED hot spots, every week")
+    project.addMapLayer(layer, False)
+    project.layerTreeRoot().insertLayer(0, layer).setItemVisibilityChecked(False)
+    first = QDateTime(FIRST_DAY)
+    first.setTimeSpec(Qt.TimeSpec.UTC)
+    project.timeSettings().setTemporalRange(QgsDateTimeRange(first, first.addDays(7 * WEEKS)))
+    project.timeSettings().setTimeStepUnit(Qgis.TemporalUnit.Weeks)
+    if not project.write():
+        sys.exit(project.error())
+
+
+def main(folder: Path) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    posts, weekly, emerging = (
+        folder / name for name in ("simulated_posts.csv", "hotspots.gpkg", "emerging.gpkg")
+    )
+    write_sample_posts(posts)
+    run(
+        "filterposts",
+        f"INPUT={posts}",
+        f"OUTPUT={folder / 'matching_posts.gpkg'}",
+        f"TIMELINE={folder / 'timeline.png'}",
+        f"COOCCURRENCE={folder / 'cooccurrence.png'}",
+    )
+    run("hotspots", f"INPUT={posts}", "CELL_SIZE_KM=25", f"OUTPUT={weekly}")
+    run("emerginghotspots", f"INPUT={weekly}", f"OUTPUT={emerging}")
+    results = f"INPUT={weekly}", f"INPUT={emerging}", f"TITLE={TITLE}"
+    run("briefing", *results, f"OUTPUT={folder / 'briefing.pdf'}", f"PROJECT={folder / 'demo.qgz'}")
+    application = QgsApplication([], False)
+    application.initQgis()
+    finish_project(folder / "demo.qgz", weekly)
+    application.exitQgis()
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]).resolve())
