@@ -14,6 +14,7 @@ from qgis.core import (
     QgsProcessingException,
     QgsProcessingFeedback,
     QgsProcessingOutputNumber,
+    QgsProcessingParameterBoolean,
     QgsProcessingParameterFileDestination,
 )
 
@@ -28,7 +29,7 @@ LIBRARIES = ("duckdb", "numpy", "pyarrow", "pyproj", "shapely")
 
 
 class Tool(QgsProcessingAlgorithm):
-    """A subclass names itself, declares its tables and outputs, and implements `run`.
+    """A subclass names itself, declares its tables and outputs, and implements `perform`.
 
     Its docstring is its help.
     """
@@ -44,7 +45,7 @@ class Tool(QgsProcessingAlgorithm):
     def add_outputs(self) -> None:
         raise NotImplementedError
 
-    def run(self, job: Job) -> None:
+    def perform(self, job: Job) -> None:
         raise NotImplementedError
 
     def add_table(
@@ -53,6 +54,12 @@ class Tool(QgsProcessingAlgorithm):
         kinds = Qgis.ProcessingSourceType
         kind = kinds.VectorPolygon if polygons else kinds.Vector
         self.addParameter(TableParameter(name, label, [kind], optional=optional))
+
+    def add_posts(self, label: str = "Posts: a file or a layer") -> None:
+        """A script can give a folder as INPUT, but QGIS's dialog can only pick a file."""
+        self.add_table("INPUT", label)
+        whole = "Also read the other files in its folder"
+        self.addParameter(QgsProcessingParameterBoolean("WHOLE_FOLDER", whole, False))
 
     def add_result(self, label: str) -> None:
         """OUTPUT, and the account of the rows that went into it."""
@@ -95,6 +102,9 @@ class Tool(QgsProcessingAlgorithm):
         missing = [name for name in LIBRARIES if find_spec(name) is None]
         return not missing, str(_not_installed(missing)) if missing else ""
 
+    def validateInputCrs(self, _values: Values, _context: QgsProcessingContext) -> bool:
+        return True  # inputs are reprojected as needed, and checking would open every path
+
     def prepareAlgorithm(
         self, values: Values, context: QgsProcessingContext, _: QgsProcessingFeedback
     ) -> bool:
@@ -116,8 +126,8 @@ class Tool(QgsProcessingAlgorithm):
         if self._job is None:
             raise self._failure or QgsProcessingException("The run was not prepared.")
         job, self._job = self._job, None
-        with _explained(), job.running(context, feedback or QgsProcessingFeedback()):
-            self.run(job)
+        with _explained(), job.running(self, context, feedback or QgsProcessingFeedback()):
+            self.perform(job)
         return job.results
 
 

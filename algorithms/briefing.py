@@ -38,7 +38,7 @@ class Briefing(Tool):
         self.add_file("OUTPUT", "Briefing", formats, optional=False)
         self.add_file("PROJECT", "Project with the layout", {"qgz": "QGIS project"}, optional=True)
 
-    def run(self, job: Job) -> None:
+    def perform(self, job: Job) -> None:
         from ..gis.briefing.export import export_briefing
         from ..gis.briefing.layout import add_briefing
         from ..gis.briefing.pages import plan_pages

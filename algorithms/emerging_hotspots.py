@@ -21,13 +21,13 @@ class EmergingHotspots(Tool):
     settings_type = HotspotSettings
 
     def add_inputs(self) -> None:
-        self.add_table("INPUT", "A result of Hot spots, or posts")
+        self.add_posts("A result of Hot spots, or posts")
         self.add_table("REGIONS", "Polygons to use instead of a grid", optional=True, polygons=True)
 
     def add_outputs(self) -> None:
         self.add_result("Emerging hot spots")
 
-    def run(self, job: Job) -> None:
+    def perform(self, job: Job) -> None:
         from ..core.hotspots.emerging import emerging_hotspots
 
         tables = job.tables["INPUT"], job.tables.get("REGIONS")

@@ -27,7 +27,7 @@ class FilterPosts(Tool):
     settings_type = FilterSettings
 
     def add_inputs(self) -> None:
-        self.add_table("INPUT", "Posts: a file, a folder or a layer")
+        self.add_posts()
         self.add_table("REFERENCE", "Reference series for the timeline", optional=True)
 
     def add_outputs(self) -> None:
@@ -37,7 +37,7 @@ class FilterPosts(Tool):
         self.add_file("TIMELINE", "Timeline", formats, optional=True)
         self.add_file("COOCCURRENCE", "Co-occurrence chart", formats, optional=True)
 
-    def run(self, job: Job) -> None:
+    def perform(self, job: Job) -> None:
         from ..core.filtering import cooccurrence, filter_posts, timeline
         from ..core.readers.reference import read_reference
 

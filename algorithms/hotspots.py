@@ -25,13 +25,13 @@ class Hotspots(Tool):
     settings_type = HotspotSettings
 
     def add_inputs(self) -> None:
-        self.add_table("INPUT", "Posts: a file, a folder or a layer")
+        self.add_posts()
         self.add_table("REGIONS", "Polygons to use instead of a grid", optional=True, polygons=True)
 
     def add_outputs(self) -> None:
         self.add_result("Hot spots")
 
-    def run(self, job: Job) -> None:
+    def perform(self, job: Job) -> None:
         from ..core.hotspots.finding import find_hotspots
 
         tables = job.tables["INPUT"], job.tables.get("REGIONS")

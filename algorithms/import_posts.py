@@ -23,12 +23,12 @@ class ImportPosts(Tool):
     settings_type = ImportSettings
 
     def add_inputs(self) -> None:
-        self.add_table("INPUT", "Posts: a file, a folder or a layer")
+        self.add_posts()
 
     def add_outputs(self) -> None:
         self.add_result("Imported posts")
 
-    def run(self, job: Job) -> None:
+    def perform(self, job: Job) -> None:
         from ..core.importing import import_posts
 
         job.deliver(*import_posts(job.session, job.tables["INPUT"], job.settings))

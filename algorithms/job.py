@@ -37,6 +37,7 @@ if TYPE_CHECKING:
     from .base import Tool
 
 ANALYSIS_SHARE = 0.8  # of the progress bar; writing takes the rest
+TEMPORARY = "TEMPORARY_OUTPUT"  # a file, which also serves scripts that ask for a memory layer
 
 _WRITERS = WRITERS | {".gpkg": write_geopackage}
 
@@ -44,6 +45,7 @@ _WRITERS = WRITERS | {".gpkg": write_geopackage}
 class Job:
     session: Session
     context: QgsProcessingContext
+    results: Values
     drafts: dict[str, Path]  # where to write each output that was asked for
 
     def __init__(self, tool: Tool, values: Values, context: QgsProcessingContext) -> None:
@@ -56,32 +58,37 @@ class Job:
             if isinstance(parameter, QgsProcessingParameterFeatureSource)
             and values.get(parameter.name())
         }
-        destinations = {
-            parameter.name(): _destination(tool, parameter, values, context)
-            for parameter in tool.destinationParameterDefinitions()
-        }
-        self.results: Values = {name: path for name, path in destinations.items() if path}
-        self._targets = {name: Path(path).resolve() for name, path in self.results.items()}
+        if "WHOLE_FOLDER" in values and tool.parameterAsBoolean(values, "WHOLE_FOLDER", context):
+            self.tables["INPUT"] = _folder_of(self.tables["INPUT"])
 
     @contextmanager
-    def running(self, context: QgsProcessingContext, qgis: QgsProcessingFeedback) -> Iterator[None]:
+    def running(
+        self, tool: Tool, context: QgsProcessingContext, qgis: QgsProcessingFeedback
+    ) -> Iterator[None]:
         self.context = context
+        # A task has a context of its own, and only layers named in that one are loaded.
+        destinations = {
+            parameter.name(): _destination(tool, parameter, self.values, context)
+            for parameter in tool.destinationParameterDefinitions()
+        }
+        self.results = {name: path for name, path in destinations.items() if path}
+        targets = {name: Path(path).resolve() for name, path in self.results.items()}
         self._feedback = Feedback(
             qgis.pushInfo,
             qgis.pushWarning,
             lambda done: qgis.setProgress(100 * done),
             qgis.isCanceled,
         )
-        for target in self._targets.values():
+        for target in targets.values():
             refuse_to_replace_a_collection(target)
         analysis = self._feedback.part(0, ANALYSIS_SHARE)
         with (
-            staged(self._targets, self.input_files) as self.drafts,
+            staged(targets, self.input_files) as self.drafts,
             open_session(_home(), analysis, read_vector) as self.session,
         ):
             yield
             self._feedback.progress(1)
-            refuse_clashes(self._targets, self.session.files_read)
+            refuse_clashes(targets, self.session.files_read)
 
     def deliver(self, result: Result, account: Account) -> None:
         """Write OUTPUT."""
@@ -132,12 +139,12 @@ class Job:
 def _destination(tool: Tool, parameter: Any, values: Values, context: QgsProcessingContext) -> str:
     name = parameter.name()
     if isinstance(parameter, QgsProcessingParameterVectorDestination):
-        value = values.get(name)
-        is_loaded = isinstance(value, QgsProcessingOutputLayerDefinition)
-        if str(value.sink.staticValue() if is_loaded else value).startswith("memory:"):
-            value = "TEMPORARY_OUTPUT"
-            if is_loaded:
-                value = QgsProcessingOutputLayerDefinition(value, values[name].destinationProject)
+        value: Any = values.get(name)
+        if isinstance(value, QgsProcessingOutputLayerDefinition):
+            if str(value.sink.staticValue()).startswith("memory:"):
+                value = QgsProcessingOutputLayerDefinition(TEMPORARY, value.destinationProject)
+        elif str(value).startswith("memory:"):
+            value = TEMPORARY
         path: str = tool.parameterAsOutputLayer({name: value}, name, context)
         allowed = [f".{extension}" for extension in TABLE_FORMATS]
     else:
@@ -149,6 +156,16 @@ def _destination(tool: Tool, parameter: Any, values: Values, context: QgsProcess
             f"End its name in one of {', '.join(allowed)}.",
         )
     return path
+
+
+def _folder_of(source: Source) -> Path:
+    path = source if isinstance(source, Path) else source.path
+    if path is None:
+        raise CrossingsError(
+            "The input is not a file, so it has no folder.",
+            "Choose a file, or untick WHOLE_FOLDER.",
+        )
+    return path if path.is_dir() else path.parent
 
 
 def _home() -> Path:

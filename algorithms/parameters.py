@@ -51,6 +51,9 @@ class TableParameter(QgsProcessingParameterFeatureSource):
     def valueAsPythonString(self, value: Any, context: QgsProcessingContext) -> str:
         return repr(value) if is_path(value) else str(super().valueAsPythonString(value, context))
 
+    def valueAsJsonObject(self, value: Any, context: QgsProcessingContext) -> Any:
+        return value if is_path(value) else super().valueAsJsonObject(value, context)
+
     def createFileFilter(self) -> str:
         patterns = "csv tsv txt xlsx parquet gpkg geojson shp json jsonl ndjson gz bz2 xz zst zip"
         return f"Tables and exports (*.{' *.'.join(patterns.split())});;All files (*.*)"

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from pathlib import Path
 
 import duckdb
@@ -20,13 +21,13 @@ TOWNS, PHRASES = 400, 100_000
 
 def write_posts(path: Path, posts: int, weeks: int, seed: int = 0) -> None:
     """Posts in the paper's area, most in towns, in four scripts, 2% of them about refugees."""
-    random = np.random.default_rng(seed)
+    rng = np.random.default_rng(seed)
     phrases = []
     for letters, share in _ALPHABETS.items():
-        words = ["".join(random.choice(list(letters), random.integers(2, 9))) for _ in range(5_000)]
-        picks = random.integers(len(words), size=(int(PHRASES * share), 9))
+        words = ["".join(rng.choice(list(letters), rng.integers(2, 9))) for _ in range(5_000)]
+        picks = rng.integers(len(words), size=(int(PHRASES * share), 9))
         phrases += [" ".join(words[n] for n in row).capitalize() for row in picks]
-    lon, lat = random.uniform((8, 28.2), (43.2, 50), (TOWNS, 2)).T
+    lon, lat = rng.uniform((8, 28.2), (43.2, 50), (TOWNS, 2)).T
     with duckdb.connect() as database:
         database.register("phrases", pa.table({"phrase": phrases, "p": range(len(phrases))}))
         database.register("towns", pa.table({"x": lon, "y": lat, "t": range(TOWNS)}))
@@ -38,7 +39,8 @@ def write_posts(path: Path, posts: int, weeks: int, seed: int = 0) -> None:
             COPY (
                 SELECT 600000000000000000 + n AS id,
                     t * 100000 + floor(draw(n, 0) ** 2 * 3000)::INTEGER AS user_id,
-                    TIMESTAMP '2015-01-05' + to_seconds(floor(draw(n, 1) * {weeks * 604_800})) AS time,
+                    TIMESTAMP '2015-01-05'
+                        + to_seconds(floor(draw(n, 1) * {weeks * 604_800})) AS time,
                     round(y + spread(n, 2), 5) AS lat, round(x + spread(n, 4), 5) AS lon,
                     CASE WHEN draw(n, 6) < 0.02
                         THEN phrase || ' ' || string_split('{_ON_TOPIC}', ' ')[1 + n % 8]
@@ -47,3 +49,7 @@ def write_posts(path: Path, posts: int, weeks: int, seed: int = 0) -> None:
                 JOIN towns ON t = floor(draw(n, 7) ** 2 * {TOWNS})
                 JOIN phrases ON p = floor(draw(n, 8) * {len(phrases)})
             ) TO '{str(path).replace("'", "''")}'""")
+
+
+if __name__ == "__main__":
+    write_posts(Path(sys.argv[1]), int(sys.argv[2]), int(sys.argv[3]))

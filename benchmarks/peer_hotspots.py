@@ -19,13 +19,23 @@ from crossings.core.text.keywords import parse_keywords
 
 CRS = "+proj=laea +lat_0=40 +lon_0=30 +datum=WGS84"
 CELL_M = 25_000
+MARKS = "[\u0300-\u036f\u064b-\u065f]"
 
 
-def main(source: str, target: str) -> None:
+def folded(texts: pd.Series) -> pd.Series:
+    return texts.str.normalize("NFKD").str.replace(MARKS, "", regex=True).str.lower()
+
+
+def main(source: str, target: str, job: str) -> None:
+    """The job "same" also drops repeats and folds accents, as Crossings does; "bare" does not."""
     keywords = parse_keywords((RESOURCES / "keywords" / "refugees.txt").read_text("utf-8"))
-    pattern = "|".join(re.escape(each.label) for each in keywords if not each.is_exclusion)
-    posts = pd.read_csv(source, engine="pyarrow", usecols=["time", "lon", "lat", "text"])
-    posts["match"] = posts["text"].str.contains(pattern, case=False)
+    words = pd.Series([each.label for each in keywords if not each.is_exclusion])
+    posts = pd.read_csv(source, engine="pyarrow")
+    if job == "same":
+        posts = posts.drop_duplicates(["id", "user_id", "time"])
+        posts["match"] = folded(posts["text"]).str.contains("|".join(map(re.escape, folded(words))))
+    else:
+        posts["match"] = posts["text"].str.contains("|".join(map(re.escape, words)), case=False)
     x, y = Transformer.from_crs(4326, CRS, always_xy=True).transform(posts["lon"], posts["lat"])
     posts["col"], posts["row"] = (x // CELL_M).astype(int), (y // CELL_M).astype(int)
     posts["week"] = (posts["time"] - pd.Timestamp("2015-01-05")).dt.days // 7

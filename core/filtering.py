@@ -103,14 +103,14 @@ def timeline(session: Session, period_days: int) -> Result:
         WITH counted AS (
             SELECT {periods.index_sql("time")} AS period, count(*) AS matches, coalesce(
                 regexp_extract(scanned.lang, '^[^-_]*'), spoken.lang, '{UNKNOWN_LANGUAGE}') AS lang
-            FROM scanned LEFT JOIN (SELECT post, min(lang) AS lang FROM hits GROUP BY post) AS spoken
+            FROM scanned
+            LEFT JOIN (SELECT post, min(lang) AS lang FROM hits GROUP BY post) AS spoken
                 ON scanned.rowid = post
             WHERE problem IS NULL AND matched AND time IS NOT NULL GROUP BY ALL
         ), observed AS (  -- a period with no posts at all is a gap in the data, not a zero
             SELECT DISTINCT {periods.index_sql("time")} AS period FROM posts WHERE time IS NOT NULL
         )
-        SELECT {periods.start_sql("period")} AS start, {periods.start_sql("(period + 1)")} AS "end",
-            lang, coalesce(matches, 0) AS matches,
+        SELECT {periods.bounds_sql("period")}, lang, coalesce(matches, 0) AS matches,
             round(100 * coalesce(matches, 0) / (
                 SELECT max(total) FROM (SELECT sum(matches) AS total FROM counted GROUP BY period)
             ), 2) AS scaled
@@ -125,6 +125,7 @@ def cooccurrence(session: Session) -> Result:
     session.run("""
         CREATE OR REPLACE TABLE cooccurrence AS
         SELECT one.keyword, other.keyword AS other_keyword, count(*) AS posts
-        FROM hits AS one JOIN hits AS other ON one.post = other.post AND one.keyword <= other.keyword
+        FROM hits AS one JOIN hits AS other
+            ON one.post = other.post AND one.keyword <= other.keyword
         GROUP BY ALL ORDER BY posts DESC, 1, 2""")
     return Result(About(Kind.TABLE, "Keywords that occur together"), "FROM cooccurrence")

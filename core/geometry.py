@@ -2,37 +2,36 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import shapely
 from numpy.typing import NDArray
-from pyproj import CRS, Transformer
 
 from . import arrays
 from .arrays import Floats
+from .crs import project
 
-WGS84 = "EPSG:4326"
 EARTH_RADIUS_KM = 6371.0088
 KM_PER_DEGREE = EARTH_RADIUS_KM * np.pi / 180
 
 Shapes = NDArray[np.object_]
-Projection = Callable[[Floats, Floats], tuple[Floats, Floats]]
 
+_LAYER_TYPES = {  # and Shapely's ids of what each holds
+    "Point": {0},
+    "MultiPoint": {0, 4},
+    "MultiLineString": {1, 5},
+    "Polygon": {3},
+    "MultiPolygon": {3, 6},
+}
 _POINT = np.dtype([("order", "u1"), ("type", "<u4"), ("x", "<f8"), ("y", "<f8")])
 
 
-def projection(source: str, target: str) -> Projection:
-    """Longitude or easting comes first. A position outside a CRS's reach becomes infinite."""
-    transform: Projection = Transformer.from_crs(CRS(source), CRS(target), always_xy=True).transform
-    return transform
-
-
 def reproject(shapes: Shapes, source: str, target: str) -> Shapes:
-    project = projection(source, target)
-    moved: Shapes = shapely.transform(shapes, lambda xy: np.column_stack(project(*xy.T)))
+    moved: Shapes = shapely.transform(
+        shapes, lambda xy: np.column_stack(project(xy[:, 0], xy[:, 1], source, target))
+    )
     return moved
 
 
@@ -47,7 +46,18 @@ def shapes_from(wkb: pa.Array | pa.ChunkedArray) -> Shapes:
     return shapes
 
 
-def wkb_from(shapes: Shapes) -> pa.Array:
+def geometry_type(shapes: Shapes) -> str:
+    """The narrowest layer type that holds all these shapes."""
+    kinds = set(np.unique(shapely.get_type_id(shapes))) - {-1}
+    return next((name for name, held in _LAYER_TYPES.items() if kinds <= held), "Unknown")
+
+
+def wkb_from(shapes: Shapes, layer_type: str) -> pa.Array:
+    """A layer of multi-part shapes takes single ones only as collections of one."""
+    if layer_type.startswith("Multi"):
+        shapes, single = shapes.copy(), np.isin(shapely.get_type_id(shapes), (0, 1, 3))
+        if single.any():
+            shapes[single] = getattr(shapely, f"{layer_type.lower()}s")(shapes[single, None])
     return arrays.blobs([each or b"" for each in shapely.to_wkb(shapes, output_dimension=2)])
 
 

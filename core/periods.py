@@ -21,8 +21,10 @@ class Periods:
     def index_sql(self, time: str) -> str:
         return f"(({time}::DATE - {self._origin}) // {self.days})::INTEGER"
 
-    def start_sql(self, index: str) -> str:
-        return f"{self._origin} + ({index} * {self.days})::INTEGER"
+    def bounds_sql(self, index: str) -> str:
+        """The columns `start` and `end`, which is the day after the period's last."""
+        start = f"{self._origin} + ({index} * {self.days})::INTEGER"
+        return f'{start} AS start, {start} + {self.days} AS "end"'
 
     @property
     def _origin(self) -> str:

@@ -9,7 +9,8 @@ import pyarrow as pa
 
 from . import arrays
 from .about import About
-from .geometry import WGS84, point_wkb
+from .crs import WGS84
+from .geometry import point_wkb
 from .session import Session
 
 GEOMETRY = "geometry"

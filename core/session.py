@@ -16,7 +16,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from . import arrays
+from .arrays import Columns, batch
 from .errors import CrossingsError
 from .feedback import Feedback
 
@@ -70,8 +70,8 @@ class Session:
             self.run(macros.read_text(encoding="utf-8"))
             self._macro_files.add(macros)
 
-    def store(self, name: str, columns: arrays.Columns) -> None:
-        self.consume(f"CREATE OR REPLACE TABLE {name} AS FROM batches", [arrays.batch(columns)])
+    def store(self, name: str, columns: Columns) -> None:
+        self.consume(f"CREATE OR REPLACE TABLE {name} AS FROM batches", [batch(columns)])
 
     def consume(self, sql: str, batches: Iterable[pa.RecordBatch]) -> bool:
         """Run a statement that reads `batches` once, as they come. False if none came."""
@@ -85,7 +85,7 @@ class Session:
             # Arrow would flatten an exception into text on its way through DuckDB.
             try:
                 yield from chain([first], remaining)
-            except Exception as failure:
+            except Exception as failure:  # noqa: BLE001 - raised again below
                 failures.append(failure)
 
         reader = pa.RecordBatchReader.from_batches(first.schema, guarded())
@@ -107,6 +107,8 @@ def open_session(
             "autoinstall_known_extensions": False,
             "autoload_known_extensions": False,
             "python_enable_replacements": False,
+            # This would work out the costly fallbacks inside coalesce() for every row.
+            "disabled_optimizers": "common_subexpressions",
             "memory_limit": f"{MEMORY_LIMIT_MB}MB",
             "temp_directory": str(Path(scratch, "spill")),
         }

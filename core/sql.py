@@ -1,4 +1,4 @@
-"""The only two ways in which users' text enters SQL.
+"""Composing SQL. Users' text enters it only as a `literal` or an `identifier`.
 
 Bound parameters would serve too, but they make DuckDB import pandas and cannot stand in a view.
 """

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from itertools import chain
 from pathlib import Path
 
+from .crs import as_json
 from .errors import CrossingsError
 from .results import GEOMETRY, Result
 from .session import Session
@@ -35,15 +36,9 @@ def write_csv(session: Session, result: Result, path: Path) -> None:
         f"{as_text(identifier(name), kind)} AS {identifier(name.lstrip('=+-@') or 'column')}"
         for name, kind in _attributes(session, result).items()
     )
-    # Without the byte-order mark, Excel garbles every script but Latin.
-    header = "\ufeff" + ",".join(
-        name if name.isidentifier() else identifier(name)
-        for name in session.types(f"SELECT {columns} FROM ({result.query})")
+    session.run(
+        f"COPY (SELECT {columns} FROM ({result.query})) TO {literal(str(path))} (FORMAT csv)"
     )
-    session.run(f"""
-        COPY (SELECT {columns} FROM ({result.query})) TO {literal(str(path))}
-        (FORMAT csv, HEADER false, PREFIX {literal(header + chr(10))}, SUFFIX {literal(chr(10))})
-        """)
 
 
 def write_xlsx(session: Session, result: Result, path: Path) -> None:
@@ -87,14 +82,13 @@ def write_xlsx(session: Session, result: Result, path: Path) -> None:
 
 def write_parquet(session: Session, result: Result, path: Path) -> None:
     import pyarrow.parquet as parquet
-    from pyproj import CRS
 
     batches = result.batches(session)
     first = next(batches)
     schema = first.schema
     if GEOMETRY in schema.names:
-        crs = CRS(result.crs).to_json_dict() if result.crs else None
-        column = {"encoding": "WKB", "geometry_types": [], "crs": crs}
+        crs = as_json(result.crs) if result.crs else None
+        column: dict[str, object] = {"encoding": "WKB", "geometry_types": [], "crs": crs}
         geo = {"version": "1.0.0", "primary_column": GEOMETRY, "columns": {GEOMETRY: column}}
         schema = schema.with_metadata({"geo": json.dumps(geo)})
     with parquet.ParquetWriter(path, schema) as writer:

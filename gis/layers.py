@@ -13,12 +13,13 @@ from qgis.core import (
     QgsCoordinateReferenceSystem,
     QgsFeature,
     QgsFeatureRequest,
+    QgsField,
     QgsProcessingFeatureSource,
     QgsProviderRegistry,
     QgsVariantUtils,
     QgsVectorLayer,
 )
-from qgis.PyQt.QtCore import QDate, QDateTime, Qt, QTime
+from qgis.PyQt.QtCore import QDate, QDateTime, QMetaType, Qt, QTime
 
 from ..core import arrays
 from ..core.readers.raw import Progress, RawTable, numbered, with_geometry
@@ -40,7 +41,7 @@ def layer_table(
         crs = wkt_of(features.sourceCrs())
     stored = stored_table(layer) if layer is not None else None
     if stored and layer is not None and is_whole and _shows_what_is_stored(layer):
-        return replace(stored, name=name, crs=crs)
+        return replace(stored, name=name, crs=crs, path=file_of(layer))
     attributes = tuple(features.fields().names())
     total = features.featureCount()
 
@@ -65,7 +66,11 @@ def layer_table(
             yield numbered(columns, places)
 
     columns = attributes if crs is None else with_geometry(attributes)
-    return RawTable(name, columns, read, crs=crs, about=stored.about if stored else None)
+    types = {
+        name: _sql_type(field) for name, field in zip(columns, features.fields(), strict=False)
+    }
+    about, path = stored.about if stored else None, file_of(layer) if layer is not None else None
+    return RawTable(name, columns, read, crs=crs, about=about, path=path, types=types)
 
 
 def wkt_of(crs: QgsCoordinateReferenceSystem) -> str:
@@ -100,6 +105,14 @@ def _shows_what_is_stored(layer: QgsVectorLayer) -> bool:
         and layer.fields().names() == layer.dataProvider().fields().names()
         and not layer.subsetString().lstrip().lower().startswith("select")
     )
+
+
+def _sql_type(field: QgsField) -> str:
+    if field.type() == QMetaType.Type.Double:
+        return "DOUBLE"
+    if field.type() == QMetaType.Type.QDate:
+        return "DATE"
+    return "BIGINT" if field.isNumeric() else "VARCHAR"
 
 
 def _as_text(value: object) -> str | None:

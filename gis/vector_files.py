@@ -20,7 +20,7 @@ _DRIVERS = ["GPKG", "GeoJSON", "ESRI Shapefile", "FlatGeobuf"]
 
 def read_vector(path: Path) -> list[RawTable]:
     """One table for each layer."""
-    with opened(path) as dataset:
+    with _explained(path), _opened(path) as dataset:
         layers = [dataset.GetLayer(index) for index in range(dataset.GetLayerCount())]
         return [_table(path, layer) for layer in layers if layer.GetName() != "layer_styles"]
 
@@ -31,7 +31,7 @@ def filtered(table: RawTable, path: Path, subset: str) -> partial[Iterator[pa.Re
 
 
 @contextmanager
-def opened(path: Path) -> Iterator[gdal.Dataset]:
+def _opened(path: Path) -> Iterator[gdal.Dataset]:
     with _explained(path):
         dataset = gdal.OpenEx(str(path), gdal.OF_VECTOR, allowed_drivers=_DRIVERS)
     with dataset:
@@ -56,7 +56,7 @@ def _table(path: Path, layer: ogr.Layer) -> RawTable:
 def _read(
     path: Path, name: str, subset: str, places: Sequence[int], progress: Progress
 ) -> Iterator[pa.RecordBatch]:
-    with opened(path) as dataset:
+    with _opened(path) as dataset:
         with _explained(path):
             layer = dataset.GetLayerByName(name)
             fields = [field.GetName() for field in layer.schema]

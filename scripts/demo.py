@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import subprocess  # nosec B404: runs QGIS's own command line, with fixed arguments
+import subprocess  # nosec B404
 import sys
 from pathlib import Path
 
@@ -26,6 +26,7 @@ def finish_project(path: Path, weekly: Path) -> None:
     project.setTitle(TITLE)
     project.setFilePathStorage(Qgis.FilePathType.Relative)
     layer = QgsVectorLayer(str(weekly), "SIMULATED hot spots, every week")
+    layer.loadDefaultStyle()  # the constructor switches the style's temporal settings off
     project.addMapLayer(layer, False)
     project.layerTreeRoot().insertLayer(0, layer).setItemVisibilityChecked(False)
     first = QDateTime(FIRST_DAY)

@@ -33,6 +33,7 @@ class Period:
     cells: Integers  # their numbers among all cells
     posts: Integers
     matches: Integers
+    neighbours: Neighbours  # among these cells
     voices: Voices | None
 
 
@@ -55,26 +56,25 @@ def in_threads(
 
 def count_period(
     index: int,
-    cells: Integers,
     cell: Integers,
     matched: Flags,
     speakers: tuple[Integers, Integers] | None,
     neighbours: Neighbours,
 ) -> Period:
-    """`cell` is each post's index in `cells`; `speakers` are its voice and wording, if needed."""
-    posts, matches = np.bincount(cell), np.bincount(cell[matched], minlength=len(cells))
-    voices = None
+    """`cell` is each post's cell; `speakers` are its voice and wording, if voices are wanted."""
+    posts = np.bincount(cell)
+    cells, cell = np.flatnonzero(posts), (np.cumsum(posts > 0) - 1)[cell]
+    posts, matches = posts[cells], np.bincount(cell[matched], minlength=len(cells))
+    near, voices = neighbours.among(cells), None
     if speakers:
-        voices = count_voices(cell, credit_copies(*speakers), matched, neighbours.among(cells))
-    return Period(index, cells, posts, matches, voices)
+        voices = count_voices(cell, credit_copies(*speakers), matched, near)
+    return Period(index, cells, posts, matches, near, voices)
 
 
-def score_as_published(
-    periods: Sequence[Period], neighbours: Neighbours, feedback: Feedback
-) -> list[Scores]:
+def score_as_published(periods: Sequence[Period], feedback: Feedback) -> list[Scores]:
     def score(period: Period) -> Scores:
         value = period.matches.astype(float)
-        return {"value": value, **as_published(value, neighbours.among(period.cells))}
+        return {"value": value, **as_published(value, period.neighbours)}
 
     return in_threads(score, periods, feedback)
 
@@ -91,7 +91,7 @@ def score_voices(
 
     def score(task: tuple[int, Baseline]) -> Scores:
         (cells, voices), baseline = counted[task[0]], task[1]
-        near, now = neighbours.among(cells), voices.on_topic
+        near, now = periods[task[0]].neighbours, voices.on_topic
         if baseline is Baseline.POSTS:
             reference = excess.background(voices, near)
         elif baseline is Baseline.HISTORY:

@@ -5,8 +5,8 @@ from __future__ import annotations
 import numpy as np
 
 from ..arrays import Floats
+from ..crs import WGS84, project
 from ..errors import CrossingsError
-from ..geometry import WGS84, projection
 from ..session import Session
 from ..settings.hotspots import HotspotSettings, Method, Shape
 from .grid import PAPER_DIVISOR, SMALLEST_CELL_KM, Grid, cell_size_km, equal_area_crs, round_size_km
@@ -65,7 +65,7 @@ def _area_km2(
         lon = np.array([box.west, box.west, box.east, box.east])
         lat = np.array([box.south, box.north, box.south, box.north])
         stray_percent = 0
-    points = np.column_stack(projection(WGS84, crs)(lon, lat))
+    points = np.column_stack(project(lon, lat, WGS84, crs))
     points = points[np.isfinite(points).all(axis=1)]
     low, high = np.percentile(
         points, [stray_percent, 100 - stray_percent], axis=0, method="nearest"

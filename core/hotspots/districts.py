@@ -8,7 +8,8 @@ import numpy as np
 import shapely
 
 from ..arrays import Columns, Floats, Integers
-from ..geometry import WGS84, reproject
+from ..crs import WGS84
+from ..geometry import reproject
 from ..readers.regions import Regions
 from .grid import EQUAL_EARTH
 from .neighbours import Neighbours, touching, within_on_earth

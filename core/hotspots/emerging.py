@@ -8,10 +8,12 @@ from datetime import timedelta
 import numpy as np
 
 from ..about import About, Kind
+from ..crs import WGS84
 from ..errors import CrossingsError
 from ..feedback import counted
-from ..geometry import WGS84, shapes_from
-from ..readers.features import geometry_type, only_table, read_features
+from ..geometry import geometry_type, shapes_from
+from ..readers import times
+from ..readers.features import only_table, read_features
 from ..readers.headers import Vocabulary
 from ..readers.plain_posts import VOCABULARY as POST_COLUMNS
 from ..readers.raw import RawTable, Reason, Source
@@ -105,7 +107,7 @@ def _read(session: Session, table: RawTable) -> tuple[Result, Account]:
         if table.find(name) in table.columns
     }
     scores = {name: f"decimal_number({cells.typed(name)})" for name in ("gi_z", "gi_bin")}
-    reject = f"""CASE WHEN time IS NULL THEN {Reason.NO_TIME.sql}
+    reject = f"""CASE WHEN {times.MISSING} THEN {Reason.NO_TIME.sql}
         WHEN isfinite(gi_z + gi_bin) IS NOT TRUE THEN {Reason.NO_VALUE.sql} END"""
     roles = {"time": cells("start"), **scores, **identity}
     found = read_features(session, "spots", cells, roles, reject)

@@ -53,7 +53,7 @@ def score_excess(voices: Voices, reference: Reference, neighbours: Neighbours) -
 
 def _score(voices: Voices, reference: Reference, neighbours: Neighbours, hot: Flags) -> Scores:
     def usual_outside(own: Floats, around: Floats, total: float) -> Floats:
-        hot_outside = own[hot].sum() - neighbours.around(own * hot)
+        hot_outside = own[hot].sum() - neighbours.around(own * hot) if hot.any() else 0
         return np.maximum(total - around - hot_outside, 0)
 
     topic = voices.on_topic

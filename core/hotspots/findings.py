@@ -19,12 +19,12 @@ class Cluster:
 
 def clusters(shapes: Shapes, strength: Floats) -> list[Cluster]:
     """Groups of cells that touch, strongest first."""
-    from scipy.sparse import coo_matrix, csgraph
+    from scipy.sparse import csgraph, csr_matrix
 
     if not len(shapes):
         return []
     pairs = touching(shapes)
-    links = coo_matrix((np.ones(len(pairs.place)), (pairs.place, pairs.other)), (len(shapes),) * 2)
+    links = csr_matrix((np.ones(len(pairs.other)), pairs.other, np.r_[0, np.cumsum(pairs.sizes)]))
     _, group = csgraph.connected_components(links, directed=False)
     order = np.argsort(-strength, kind="stable")
     _, firsts, sizes = np.unique(group[order], return_index=True, return_counts=True)

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from ..arrays import Columns, Floats, Integers
-from ..geometry import WGS84, Projection, polygon_wkb, projection, unit_vectors
+from ..crs import WGS84, project
+from ..geometry import polygon_wkb, unit_vectors
 from .neighbours import Neighbours, within
 
 SMALLEST_CELL_KM = 0.05
@@ -68,7 +68,7 @@ class Grid:
 
     def locate(self, lon: Floats, lat: Floats) -> Integers:
         """Each position's key, or -1 at the one point opposite the projection's centre."""
-        x, y = self._project(lon, lat)
+        x, y = project(lon, lat, WGS84, self.crs)
         reachable = np.isfinite(x) & np.isfinite(y)
         x, y = (np.where(reachable, axis, 0) / self._step_m for axis in (x, y))
         col, row = _nearest_hexagon(x, y) if self.hexagonal else (np.floor(x), np.floor(y))
@@ -86,12 +86,12 @@ class Grid:
         wanted = keys[:, None] + [row * _ROW + col for col, row in steps]
         found = np.minimum(np.searchsorted(keys, wanted), len(keys) - 1)
         present = keys[found] == wanted
-        return Neighbours(np.nonzero(present)[0], found[present], len(keys))
+        return Neighbours(found[present], present.sum(axis=1))
 
     def describe(self, keys: Integers) -> Columns:
         col, row = _unpacked(keys)
         centres = self._centres(keys)
-        lon, lat = projection(self.crs, WGS84)(centres[:, 0], centres[:, 1])
+        lon, lat = project(centres[:, 0], centres[:, 1], self.crs, WGS84)
         if self.hexagonal:
             angles = np.radians(30 + 60 * (np.arange(7) % 6))
             outline = np.column_stack([np.cos(angles), np.sin(angles)]) / math.sqrt(3)
@@ -111,10 +111,6 @@ class Grid:
     def label(self) -> str:
         size = f"{self.size_km:.3g}" if self.size_km < 100 else f"{self.size_km:.0f}"
         return f"hexagons as large as {size} km squares" if self.hexagonal else f"{size} km squares"
-
-    @cached_property
-    def _project(self) -> Projection:
-        return projection(WGS84, self.crs)
 
     @property
     def _step_m(self) -> float:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import shapely
@@ -17,46 +18,52 @@ NEAREST = 8
 
 @dataclass(frozen=True)
 class Neighbours:
-    """Binary weights as pairs, in order of `place`. Every place is its own neighbour."""
+    """Binary weights: each place's neighbours, one place after another, and how many each has.
 
-    place: Integers
+    Every place is its own neighbour.
+    """
+
     other: Integers
-    count: int
+    sizes: Integers
 
     @classmethod
     def of(cls, place: Integers, other: Integers, count: int) -> Neighbours:
-        order = np.argsort(place, kind="stable")
-        return cls(place[order], other[order], count)
+        return cls(other[np.argsort(place, kind="stable")], np.bincount(place, minlength=count))
+
+    @property
+    def count(self) -> int:
+        return len(self.sizes)
 
     def around(self, values: Floats | Integers) -> Floats:
         """The sum over each place's neighbourhood."""
-        return np.bincount(self.place, values[self.other], self.count).astype(float, copy=False)
+        sums: Floats = np.add.reduceat(values.take(self.other), self._firsts, dtype=float)
+        return sums
 
-    @property
-    def sizes(self) -> Integers:
-        return np.bincount(self.place, minlength=self.count)
+    @cached_property
+    def _firsts(self) -> Integers:
+        return np.cumsum(self.sizes) - self.sizes
 
     def of_each(self, places: Integers) -> tuple[Integers, Integers]:
         """The neighbours of some places: an index into `places`, and the neighbour."""
-        first = np.searchsorted(self.place, places)
-        sizes = np.searchsorted(self.place, places, side="right") - first
+        first, sizes = self._firsts[places], self.sizes[places]
         which = np.repeat(np.arange(len(places)), sizes)
-        within = np.arange(len(which)) - np.repeat(np.cumsum(sizes) - sizes, sizes)
-        return which, self.other[first[which] + within]
+        skipped = np.repeat(first - (np.cumsum(sizes) - sizes), sizes)
+        return which, self.other.take(np.arange(len(which)) + skipped)
 
     def among(self, places: Integers) -> Neighbours:
         """The pairs between these places, renumbered in their order."""
         number = np.full(self.count, -1, np.int32)
         number[places] = np.arange(len(places))
         which, other = self.of_each(places)
-        present = number[other] >= 0
-        return Neighbours(which[present], number[other[present]], len(places))
+        other = number.take(other)
+        return Neighbours(other[other >= 0], np.bincount(which[other >= 0]))
 
 
 def touching(shapes: Shapes) -> Neighbours:
     """Polygons that share an edge or a corner."""
     place, other = shapely.STRtree(shapes).query(shapes, predicate="intersects")
-    return Neighbours.of(place, other, len(shapes))
+    apart, itself = place != other, np.arange(len(shapes))  # a collapsed shape meets nothing
+    return Neighbours.of(np.r_[itself, place[apart]], np.r_[itself, other[apart]], len(shapes))
 
 
 def within(points_km: Floats, band_km: float) -> Neighbours:
@@ -88,4 +95,4 @@ def nearest(points: Floats) -> Neighbours:
     _, found = cKDTree(points).query(points, others + 1)
     lost = ~(found == itself[:, None]).any(axis=1)  # among many points on one spot
     found[lost, -1] = itself[lost]
-    return Neighbours(np.repeat(itself, others + 1), found.ravel(), count)
+    return Neighbours(found.ravel(), np.full(count, others + 1))

@@ -4,13 +4,12 @@ from __future__ import annotations
 
 import numpy as np
 import shapely
-from pyproj import CRS, Proj
 
 from ..about import About, Kind
-from ..arrays import Floats
+from ..crs import WGS84, km_per_unit, project
 from ..errors import CrossingsError
-from ..geometry import WGS84, Shapes, projection, unit_vectors, wkb_from
-from ..readers.features import geometry_type, only_table, read_features, settle_numbers
+from ..geometry import Shapes, geometry_type, unit_vectors, wkb_from
+from ..readers.features import only_table, read_features, settle_numbers
 from ..readers.headers import Vocabulary, simplified
 from ..readers.plain_posts import LATITUDES, LONGITUDES
 from ..readers.raw import RawTable, Reason, Source
@@ -22,8 +21,6 @@ from ..settings.hotspots import HotspotSettings, Method
 from ..sql import identifier
 from . import neighbours
 from .getis_ord import as_published, corrected
-
-TRUE_SCALE = 0.02  # a projection that distorts distances by more is not measured in
 
 _VOCABULARY = Vocabulary({"x": f"{LONGITUDES} x easting", "y": f"{LATITUDES} y northing"})
 _WRITTEN = ("value", "gi_z", "gi_p", "gi_bin", "expected", "baseline", GEOMETRY)
@@ -77,7 +74,7 @@ def hotspots_of_field(
         near, rule = _neighbours(shapes[members], crs, settings.distance_band_km)
         for name, values in score(rows["value"][members], near).items():
             scores[name][members] = values
-    session.store("scores", scores | {GEOMETRY: wkb_from(shapes)})
+    session.store("scores", scores | {GEOMETRY: wkb_from(shapes, geometry_type(shapes))})
 
     attributes = "".join(f"kept{n} AS {identifier(name)}, " for n, name in enumerate(kept))
     how = (
@@ -116,10 +113,10 @@ def _neighbours(shapes: Shapes, crs: str, band_km: float) -> tuple[neighbours.Ne
         return neighbours.touching(shapely.make_valid(shapes)), "those that touch it"
     points = shapely.get_coordinates(shapely.centroid(shapes))
     rule = f"those within {band_km:g} km" if band_km else "its nearest neighbours"
-    if km_per_unit := _km_per_unit(crs, points):
-        points = points * km_per_unit
+    if unit_km := km_per_unit(crs, points) if crs else 1e-3:
+        points = points * unit_km
         return neighbours.within(points, band_km) if band_km else neighbours.nearest(points), rule
-    lon, lat = projection(crs, WGS84)(points[:, 0], points[:, 1])
+    lon, lat = project(points[:, 0], points[:, 1], crs, WGS84)
     if not (np.abs(lat) <= 90).all():
         raise CrossingsError(
             "Some latitudes are beyond 90°: they are swapped with the longitudes, or not degrees.",
@@ -128,17 +125,3 @@ def _neighbours(shapes: Shapes, crs: str, band_km: float) -> tuple[neighbours.Ne
     if band_km:
         return neighbours.within_on_earth(lon, lat, band_km), rule
     return neighbours.nearest(unit_vectors(lon, lat)), rule
-
-
-def _km_per_unit(crs: str, points: Floats) -> float | None:
-    """None where distances must be measured on the globe: in degrees, or in Web Mercator."""
-    if not crs:
-        return 1e-3
-    system = CRS(crs)
-    if not system.is_projected:
-        return None
-    extremes = np.array([points.min(axis=0), points.max(axis=0)])
-    factors = Proj(system).get_factors(*projection(crs, WGS84)(extremes[:, 0], extremes[:, 1]))
-    scales = np.r_[factors.meridional_scale, factors.parallel_scale]
-    is_true = bool((np.abs(scales - 1) <= TRUE_SCALE).all())
-    return float(system.axis_info[0].unit_conversion_factor) / 1000 if is_true else None

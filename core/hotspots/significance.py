@@ -22,13 +22,15 @@ def two_sided_p(z: Floats) -> Floats:
 
 def false_discovery_rates(p: Floats) -> Floats:
     """Benjamini and Hochberg's adjusted p-values."""
-    order = np.argsort(p)[::-1]
-    adjusted = np.empty(len(p))
-    adjusted[order] = np.minimum.accumulate(p[order] * len(p) / np.arange(len(p), 0, -1))
+    below_one = np.flatnonzero(p < 1)  # usually few
+    order = below_one[np.argsort(p[below_one])[::-1]]
+    adjusted = np.ones(len(p))
+    adjusted[order] = np.minimum.accumulate(p[order] * len(p) / np.arange(len(order), 0, -1))
+    adjusted[adjusted > 1] = 1
     return adjusted
 
 
 def bins(z: Floats, p: Floats) -> Integers:
     """±3, ±2 and ±1 for 99, 95 and 90% confidence, as in ArcGIS."""
-    levels_met = (p[:, None] <= LEVELS).sum(axis=1)
+    levels_met = sum(p <= level for level in LEVELS)
     return np.asarray(np.sign(z) * levels_met, np.int32)

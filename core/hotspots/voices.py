@@ -11,15 +11,17 @@ from .neighbours import Neighbours
 
 SHORTEST_COPY_BYTES = 20  # many people type "earthquake!" without copying it
 
-_WITHOUT_ADDRESSES = r"regexp_replace(lower(text), '^rt |@\w+:?|https?://\S+', '', 'g')"
+_WORDS = r"replace(regexp_replace(lower(text), '^rt |@\w+:?|https?://\S+', '', 'g'), ' ', '')"
 
 # Worked out during the scan. A post without an author is a voice of its own, unless repeated.
 COLUMNS = {
-    "voice": "CASE WHEN account IS NULL THEN hash(text, time, lon, lat) ELSE hash(lower(account)) END",
+    "voice": """CASE WHEN account IS NULL THEN hash(text, time, spelt_time, lon, lat)
+        ELSE hash(lower(account)) END""",
     "is_repost": "coalesce(repost_of IS NOT NULL OR text LIKE 'RT @%', false)",
-    "_wording": f"CASE WHEN matched THEN replace({_WITHOUT_ADDRESSES}, ' ', '') END",
-    "wording": f"""CASE WHEN strlen(_wording) >= {SHORTEST_COPY_BYTES} OR is_repost AND matched
-        THEN hash(_wording) ELSE 0 END::UBIGINT""",
+    "_said": f"CASE WHEN matched THEN {_WORDS} END",
+    "wording": f"""CASE WHEN _said IS NULL THEN 0
+        WHEN strlen(_said) >= {SHORTEST_COPY_BYTES} OR is_repost THEN hash(_said)
+        ELSE 0 END::UBIGINT""",
 }
 
 
@@ -54,12 +56,14 @@ def count_voices(cell: Integers, voice: Integers, matched: Flags, neighbours: Ne
 
     Its voice on the topic adds up to at most one in any neighbourhood, however far it roams.
     """
-    _, account = np.unique(voice, return_inverse=True)
-    pairs, pair, posts = np.unique(
-        account.astype(np.int64) * neighbours.count + cell, return_inverse=True, return_counts=True
-    )
-    share = np.bincount(pair, matched) / posts
-    account, cell = np.divmod(pairs, neighbours.count)
+    # One sort of packed integers groups the posts: the account's hash, then the cell and the match.
+    low_bits = neighbours.count.bit_length() + 1
+    packed = (voice.view(np.int64) >> low_bits << low_bits) | (cell << 1) | matched
+    packed.sort()
+    pair = _runs(packed >> 1)
+    share = np.bincount(pair, packed & 1) / np.bincount(pair)
+    packed = packed[np.diff(pair, prepend=-1) > 0]
+    account, cell = _runs(packed >> low_bits), (packed & ((1 << low_bits) - 1)) >> 1
     on_topic = np.bincount(cell, share, neighbours.count)
     off_topic = np.bincount(cell, 1 - share, neighbours.count)
 
@@ -73,3 +77,8 @@ def count_voices(cell: Integers, voice: Integers, matched: Flags, neighbours: Ne
         visits % neighbours.count, surplus, neighbours.count
     )
     return Voices(on_topic, around, off_topic)
+
+
+def _runs(values: Integers) -> Integers:
+    """Number the runs of equal values from 0."""
+    return np.concatenate([[0], np.cumsum(values[1:] != values[:-1])])

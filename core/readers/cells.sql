@@ -20,8 +20,9 @@ CREATE MACRO ascii_digits(cell) AS CASE
 
 -- An id that passed through a column of decimals ends in ".0".
 CREATE MACRO exact_id(cell) AS CASE
-    WHEN cell LIKE '%.0' AND regexp_full_match(cell, '\d+\.0') THEN cell[:-3]
-    WHEN strlen(cell) > 4 OR NOT means_nothing(cell) THEN cell END;
+    WHEN strlen(cell) > 4 AND cell NOT LIKE '%.0' THEN cell
+    WHEN regexp_full_match(cell, '\d+\.0') THEN cell[:-3]
+    WHEN NOT means_nothing(cell) THEN cell END;
 
 CREATE MACRO whole_number(cell) AS TRY_CAST(CASE
     WHEN regexp_full_match(cell, '\d{1,3}([., ]\d{3})+') THEN regexp_replace(cell, '\D', '', 'g')

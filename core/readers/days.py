@@ -50,7 +50,7 @@ def parse_day(text: str) -> Day:
     if len(numbers) == 1 and len(digits := numbers[0]) == 8:
         return _certain(digits[:4], digits[4:6], digits[6:])
     if len(numbers) == 2 and len(numbers[0]) == 4:  # a month, such as 2015-09
-        return _certain(*numbers, "1")
+        return _certain(numbers[0], numbers[1], "1")
     if len(numbers) != 3:
         return Day(None, None)
     if len(numbers[0]) == 4:

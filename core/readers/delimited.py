@@ -74,7 +74,7 @@ def read_delimited(file: InputFile, vocabulary: Vocabulary, chosen_encoding: str
     if swallowed:
         tests = " OR ".join(
             f"contains(f{n}, chr(10)) AND regexp_matches(f{n}, {literal(swallowed)})"
-            for n in range(min(width, 100))
+            for n in _places_of_text(rows[first:], width)
         )
         problem = f"CASE WHEN {tests} THEN {Reason.OPEN_QUOTE.sql} END"
     columns = column_names(rows[header][:width], width)
@@ -135,6 +135,14 @@ def _width(header: Sequence[str], rows: Sequence[Sequence[str]]) -> int:
     usual = widths.most_common(1)[0][0] if widths else len(header)
     spare = [*header[usual:], *(cell for row in rows for cell in row[len(header) : usual])]
     return len(header) if "".join(spare).strip() else usual
+
+
+def _places_of_text(rows: Sequence[Sequence[str]], width: int) -> list[int]:
+    """The columns in which a quotation mark could stand: not those of numbers and dates."""
+    cells = ((n, cell) for row in rows for n, cell in enumerate(row[:width]))
+    return sorted(
+        {width - 1, *(n for n, cell in cells if not re.fullmatch(r"[-+\d.,:/ TZ]*", cell))}
+    )
 
 
 def _swallowed_row(rows: Sequence[Sequence[str]], width: int, dialect: Dialect) -> str | None:

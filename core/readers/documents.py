@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Generator, Iterator, Mapping, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from itertools import chain, islice
@@ -58,7 +58,7 @@ def read_json(file: InputFile, chosen_encoding: str, session: Session) -> list[R
         by_line = json_values.has_one_value_a_line(text.read(json_values.CHUNK_CHARACTERS))
     split = json_values.lines if by_line else json_values.values
 
-    def chunks(progress: Progress) -> Any:
+    def chunks(progress: Progress) -> Generator[list[str]]:
         with file.open_text(encoding) as (text, done):
             for chunk in split(text, file.name):
                 progress(done())
@@ -68,7 +68,7 @@ def read_json(file: InputFile, chosen_encoding: str, session: Session) -> list[R
         return (arrays.batch({"doc": arrays.texts(chunk)}) for chunk in chunks(progress) if chunk)
 
     with closing(chunks(lambda _: session.feedback.check())) as start:
-        sample = next(filter(None, start), [])[:SAMPLE_RECORDS]
+        sample = next((chunk for chunk in start if chunk), [])[:SAMPLE_RECORDS]
     if not sample:
         return []
     _make_room(session, max(map(len, sample)))
@@ -187,6 +187,7 @@ _WITH_INCLUDES = """
     SELECT file, CASE WHEN record LIKE '{"%' THEN concat(
         '{"included":{"author":', coalesce(users[list_position(user_ids, key[1])], 'null'),
         ',"place":', coalesce(places[list_position(place_ids, key[2])], 'null'),
-        ',"retweeted":', coalesce(tweets[list_position(tweet_ids, retweeted(key[3], 'id'))], 'null'),
+        ',"retweeted":',
+        coalesce(tweets[list_position(tweet_ids, retweeted(key[3], 'id'))], 'null'),
         '},', record[2:]) ELSE record END AS doc
     FROM keyed"""

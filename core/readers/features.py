@@ -5,11 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
-import numpy as np
-import shapely
-
+from ..crs import WGS84
 from ..errors import CrossingsError
-from ..geometry import WGS84, Shapes, shapes_from
+from ..geometry import Shapes, shapes_from
 from ..results import GEOMETRY
 from ..session import Session
 from . import times
@@ -90,21 +88,3 @@ def settle_numbers(found: Scan, column: str) -> None:
         ALTER TABLE {name} ALTER {column} TYPE DOUBLE USING TRY_CAST({number} AS DOUBLE);
         UPDATE {name} SET problem = {Reason.NO_VALUE.sql}
         WHERE problem IS NULL AND isfinite({column}) IS NOT TRUE""")
-
-
-def geometry_type(shapes: Shapes) -> str:
-    """The narrowest layer type that holds all these shapes."""
-    kinds = set(np.unique(shapely.get_type_id(shapes))) - {-1}
-    for name, members in _LAYER_TYPES.items():
-        if kinds <= members:
-            return name
-    return "Unknown"
-
-
-_LAYER_TYPES = {
-    "Point": {0},
-    "MultiPoint": {0, 4},
-    "MultiLineString": {1, 5},
-    "Polygon": {3},
-    "MultiPolygon": {3, 6},
-}

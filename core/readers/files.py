@@ -106,11 +106,12 @@ class InputFile:
     @contextmanager
     def explained(self, *also: type[Exception]) -> Iterator[None]:
         """Turn the failures of decoding and decompression into messages."""
+        damage: tuple[type[Exception], ...] = (*_DAMAGE, *also)
         try:
             yield
         except UnicodeError as error:
             raise self.wrong_encoding() from error
-        except (*_DAMAGE, *also) as error:
+        except damage as error:
             raise self.damaged(error) from error
 
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 
 import pyarrow as pa
 
-from ..geometry import WGS84
+from ..crs import WGS84
 from ..session import Session
 from .files import InputFile
 from .raw import Progress, RawTable, numbered, with_geometry

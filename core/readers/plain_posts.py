@@ -83,9 +83,12 @@ def recognise_columns(cell: Cells, chosen: Mapping[str, str]) -> dict[str, str]:
 def plain_layout(cell: Cells, columns: Mapping[str, str]) -> Roles:
     """`columns` maps each role to the column that has it."""
 
+    path = cell.table.path  # our own CSV guards text against being run as a formula
+    is_guarded = "format" in columns and path and ".csv" in map(str.lower, path.suffixes)
+
     def role(name: str) -> str:
         value = cell(columns.get(name, ""))
-        if "format" in columns and value != NOTHING:  # our own CSV guards text against formulas
+        if is_guarded and value != NOTHING:
             return f"regexp_replace({value}, {literal(_GUARDED)}, '\\1')"
         return value
 

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pyarrow as pa
 
 from .. import arrays
+from ..crs import WGS84, project
 from ..errors import CrossingsError
-from ..geometry import KM_PER_DEGREE, WGS84, boxes, projection
+from ..geometry import KM_PER_DEGREE, boxes
 from ..results import GEOMETRY
 from .raw import Progress, RawTable, Reason, numbered
 from .scan import Scan
@@ -25,7 +27,7 @@ def with_centres(table: RawTable) -> RawTable:
         return table
     own = len(table.columns)
     shapes = table.columns.index(GEOMETRY)
-    to_degrees = projection(table.crs or WGS84, WGS84)
+    to_degrees = partial(project, source=table.crs or WGS84, target=WGS84)
 
     def read(places: Sequence[int], progress: Progress) -> Iterator[pa.RecordBatch]:
         for batch in table.read(sorted({*(p for p in places if p < own), shapes}), progress):
@@ -53,29 +55,31 @@ def parsed(query: str) -> str:
         SELECT *, coordinate(lon) AS x, coordinate(lat) AS y, numbers_in(box) AS corners
         FROM ({query})
     ), judged AS (
-        SELECT *,
-            coalesce(isfinite(x) AND isfinite(y) AND (x <> 0 OR y <> 0), false) AS is_point,
-            coalesce(x IS NULL AND NOT means_nothing(lon::VARCHAR), false)
-                OR coalesce(y IS NULL AND NOT means_nothing(lat::VARCHAR), false) AS is_unreadable,
+        SELECT *, abs(x) + abs(y) BETWEEN 1e-9 AND 1e300 AS is_point,
             corners[1] AS x1, corners[2] AS y1,
             CASE WHEN len(corners) > 4 THEN corners[5] ELSE corners[3] END AS x2,
             CASE WHEN len(corners) > 4 THEN corners[6] ELSE corners[4] END AS y2
         FROM numeric
     ), measured AS (
-        SELECT *, CASE WHEN x1 - x2 > 180 THEN x2 + 360 - x1 ELSE x2 - x1 END AS width FROM judged
+        SELECT *, CASE WHEN is_point THEN NULL WHEN x1 - x2 > 180 THEN x2 + 360 - x1
+                ELSE x2 - x1 END AS width,
+            CASE WHEN is_point THEN false ELSE x IS NULL AND NOT means_nothing(lon::VARCHAR)
+                OR y IS NULL AND NOT means_nothing(lat::VARCHAR) END AS is_unreadable
+        FROM judged
     ), placed AS (
         SELECT * REPLACE (
             CASE WHEN is_point THEN x WHEN x1 + width / 2 > 180 THEN x1 + width / 2 - 360
                 ELSE x1 + width / 2 END AS lon,
             CASE WHEN is_point THEN y ELSE (y1 + y2) / 2 END AS lat,
-            CASE WHEN is_point THEN coalesce(abs(precision_km), 0) ELSE round({KM_PER_DEGREE} / 2
-                * sqrt((width * cos(radians(least(abs(y1 + y2) / 2, 90)))) ** 2 + (y2 - y1) ** 2), 3)
+            CASE WHEN is_point THEN coalesce(abs(precision_km), 0)
+                ELSE round({KM_PER_DEGREE} / 2 * sqrt(
+                    (width * cos(radians(least(abs(y1 + y2) / 2, 90)))) ** 2 + (y2 - y1) ** 2), 3)
                 END AS precision_km)
         FROM measured
     )
     SELECT * EXCLUDE (box, x, y, corners, is_point, is_unreadable, x1, y1, x2, y2, width) REPLACE (
-        coalesce(problem, CASE WHEN is_unreadable OR abs(lon) > 180 OR abs(lat) > 90
-            THEN {Reason.BAD_POSITION.sql} END) AS problem)
+        CASE WHEN problem IS NULL AND (is_unreadable OR abs(lon) > 180 OR abs(lat) > 90)
+            THEN {Reason.BAD_POSITION.sql} ELSE problem END AS problem)
     FROM placed"""
 
 

@@ -105,7 +105,7 @@ def _shape(query: str, request: Request) -> str:
         query = f"SELECT *, {sql} AS {name} FROM ({query})"
     checks = {
         Reason.EMPTY: "text IS NULL AND lon IS NULL",
-        Reason.NO_TIME: "time IS NULL" if "time" in request.needs else "false",
+        Reason.NO_TIME: times.MISSING if "time" in request.needs else "false",
         Reason.NO_POSITION: "lon IS NULL" if "lon" in request.needs else "false",
     }
     rejections = " ".join(f"WHEN {test} THEN {reason.sql}" for reason, test in checks.items())
@@ -117,7 +117,7 @@ def _shape(query: str, request: Request) -> str:
     own_id = f"CASE WHEN post_id NOT LIKE 'row-%' THEN {_STORED['post_id']} END"
     return f"""
         SELECT file, coalesce(problem, CASE {rejections} END) AS problem,
-            time, day_text, zone_min, lon, lat, precision_km,
+            time, spelt_time, zone_min, lon, lat, precision_km,
             format <> '{POSTS.format}' AS is_unknown_format,
             -- Identical rows with neither an id nor an author may be different people's.
             CASE WHEN post_id NOT LIKE 'row-%' OR account IS NOT NULL

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum
 from pathlib import Path
@@ -52,6 +52,7 @@ class RawTable:
     about: About | None = None  # where the table is an earlier result
     is_text: bool = False  # every cell is text, and every batch holds every column
     problem: str = "NULL"  # SQL for the reason to reject a row
+    types: Mapping[str, str] = field(default_factory=dict)  # SQL types of cells that come as text
     path: Path | None = None
     unparsed: Counter[Reason] = field(default_factory=Counter)  # rows that reached no batch
 
@@ -67,12 +68,16 @@ class RawTable:
 
     def select(self, wanted: Sequence[str]) -> str:
         """SQL from `batches` to `file`, `problem` and the wanted cells as `c0`, `c1`, ..."""
-        cells = "".join(f", f{self.columns.index(name)} AS c{n}" for n, name in enumerate(wanted))
+        cells = "".join(f", {self._cell(name)} AS c{n}" for n, name in enumerate(wanted))
         query = f"SELECT file, ({self.problem})::reason AS problem{cells} FROM batches"
         if not self.is_text:
             return query
         anything = ", ".join(f"tidy(f{n})" for n in range(len(self.columns)))
         return f"{query} WHERE coalesce({anything}) IS NOT NULL"
+
+    def _cell(self, name: str) -> str:
+        cell = f"f{self.columns.index(name)}"
+        return f"TRY_CAST({cell} AS {self.types[name]})" if name in self.types else cell
 
 
 Source = Path | RawTable  # a file or folder, or a layer that QGIS has open

@@ -7,6 +7,7 @@ from datetime import date
 from ..errors import CrossingsError
 from ..session import Session
 from ..tables import COUNTS
+from . import times
 from .features import only_table, read_features, settle_numbers
 from .headers import Vocabulary
 from .raw import Reason, Source
@@ -36,7 +37,7 @@ def read_reference(session: Session, source: Source) -> tuple[str, list[tuple[da
         )
     cells = Cells(table)
     number = f"replace({cells(values)}, '<1', '0')"  # Google Trends writes "<1"
-    reject = f"CASE WHEN time IS NULL THEN {Reason.NO_TIME.sql} END"
+    reject = f"CASE WHEN {times.MISSING} THEN {Reason.NO_TIME.sql} END"
     found = read_features(
         session, "reference", cells, {"time": cells(dates), "value": number}, reject
     )

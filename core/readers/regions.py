@@ -6,8 +6,9 @@ from dataclasses import dataclass
 
 import shapely
 
+from ..crs import WGS84
 from ..errors import CrossingsError
-from ..geometry import WGS84, Shapes, reproject, wkb_from
+from ..geometry import Shapes, reproject, wkb_from
 from ..session import Session
 from ..tables import REGIONS
 from .features import only_table, read_features
@@ -60,12 +61,13 @@ def read_regions(session: Session, source: Source) -> Regions:
         )
     broken = ~shapely.is_valid(shapes)
     shapes[broken] = shapely.buffer(shapely.make_valid(shapes[broken]), 0)  # polygons only
-    session.store("repaired", {"geometry": wkb_from(shapes)})
+    session.store("repaired", {"geometry": wkb_from(shapes, "MultiPolygon")})
     # Where the codes do not tell the regions apart, their numbers must.
     rows = """(
         SELECT name, population, repaired.geometry, CASE
             WHEN (SELECT count(DISTINCT code) = count(*) FROM outlines WHERE problem IS NULL)
             THEN code ELSE (repaired.rowid + 1)::VARCHAR END AS code
-        FROM (FROM outlines WHERE problem IS NULL) POSITIONAL JOIN repaired ORDER BY repaired.rowid)"""
+        FROM (FROM outlines WHERE problem IS NULL) POSITIONAL JOIN repaired
+        ORDER BY repaired.rowid)"""
     session.run(f"CREATE OR REPLACE TABLE regions AS {REGIONS.select(rows, REGIONS.columns)}")
     return Regions(table.name, shapes)

@@ -1,7 +1,7 @@
 """From the role `time`, in any usual spelling, to UTC and the original offset.
 
-The scan parses ISO 8601 and numbers outright. Of any other spelling it parses the clock and keeps
-the day as text, because the order of day and month can only be settled from the whole file.
+The scan parses ISO 8601 and numbers outright. Other spellings wait until it has finished, because
+the order of day and month can only be settled from the whole file.
 """
 
 from __future__ import annotations
@@ -23,79 +23,87 @@ from .raw import Reason
 from .scan import Scan
 
 MAX_DAY_SPELLINGS = 200_000
+MISSING = "time IS NULL AND spelt_time IS NULL"  # SQL, during the scan
 
 # Minutes east of UTC. Abbreviations with two meanings, such as IST and CST, are left unread.
 _ZONES = {"z": 0, "utc": 0, "gmt": 0, "cet": 60, "cest": 120, "eet": 120, "eest": 180}
 _ZONES |= {"wat": 60, "cat": 120, "eat": 180, "msk": 180, "est": -300, "edt": -240}
 _ZONES |= {"mst": -420, "mdt": -360, "pst": -480, "pdt": -420}
 
-_ISO = r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]\d\d(:?\d\d)?)?"
+_ISO = r"^\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(?:\.\d+)?(?:Z|[+-]\d\d(?::?\d\d)?)?$"
 _OFFSET = r"[+-]\d\d?(?::?\d\d)?"
 _CLOCK = (
     r"(\d\d?)[:h](\d\d)(?::(\d\d(?:[.,]\d+)?))? ?(?:([ap])\.? ?m\b\.?)? ?"
     rf"((?:utc|gmt)? ?{_OFFSET}\b|(?:{'|'.join(_ZONES)})\b)?(?: ?[(\[].*[)\]])?"
 )
-_COMPACT = r"^(\d{8})[t ]?(\d\d)(\d\d)(\d\d)"
+_COMPACT = r"^(\d{8})[t ]?(\d\d)(\d\d)(\d\d)(z|\b)"
+_NUMBER = r"^(?:\d{5}(?:[.,]\d+)?|(?:\d{9,13}|\d{15,19})(?:\.\d+)?)$"  # 14 digits are a date
+_REAL_ZONE = "coalesce(abs(zone_min), 0) <= 15 * 60"
+_IN_RANGE = f"BETWEEN '{FIRST_YEAR}-01-01' AND '{LAST_YEAR}-12-31'"
 
 
 def parsed(query: str) -> str:
-    """Replace the text `time` by a timestamp, and add `day_text` and `zone_min`."""
-    named_zones = " ".join(f"WHEN '{name.upper()}' THEN {east}" for name, east in _ZONES.items())
+    """Replace the text `time` by a timestamp and `zone_min`, or set it aside as `spelt_time`."""
     return f"""
     WITH stamped AS (
-        SELECT * EXCLUDE (time), time AS stamp, regexp_full_match(time, '{_ISO}') AS is_iso
+        SELECT * EXCLUDE (time), time AS stamp, CASE
+            WHEN strlen(time) = 19 AND time[17] = ':' THEN 0
+            WHEN regexp_matches(time, '{_ISO}') THEN CASE
+                WHEN time LIKE '%Z' THEN 1 WHEN time[-3] IN ('+', '-') THEN 3
+                WHEN time[-6] IN ('+', '-') THEN 6 WHEN time[-5] IN ('+', '-') THEN 5 ELSE 0 END
+            END AS zone_length
         FROM ({query})
-    ), sorted AS (
-        SELECT *,
-            CASE WHEN is_iso AND strlen(stamp) > 19 THEN CASE
-                WHEN stamp LIKE '%Z' THEN 'Z' WHEN stamp LIKE '%+00' THEN '+00'
-                WHEN stamp[-6:] LIKE '___:__' AND stamp[-6] IN ('+', '-') THEN stamp[-6:]
-                ELSE regexp_extract(stamp, '{_OFFSET}$') END END AS iso_zone,
-            CASE WHEN NOT is_iso AND NOT means_nothing(stamp) THEN regexp_replace(
-                trim(lower(ascii_digits(stamp))), '{_COMPACT}\\b', '\\1 \\2:\\3:\\4') END AS loose
-        FROM stamped
-    ), taken_apart AS (
-        SELECT *,
-            CASE WHEN regexp_full_match(loose, '\\d{{5}}([.,]\\d+)?|\\d{{9,19}}(\\.\\d+)?')
-                THEN TRY_CAST(replace(loose, ',', '.') AS DOUBLE) END AS number,
-            regexp_extract(loose, '{_CLOCK}', ['hour', 'minute', 'second', 'half', 'zone']) AS clock
-        FROM sorted
-    ), clocked AS (
-        SELECT *, TRY_CAST(clock.minute AS INTEGER) AS minute,
-            TRY_CAST('0' || replace(clock.second, ',', '.') AS DOUBLE) AS second,
-            CASE clock.half WHEN '' THEN TRY_CAST(clock.hour AS INTEGER)
-                ELSE TRY_CAST(clock.hour AS INTEGER) % 12 + 12 * (clock.half = 'p')::INTEGER
-            END AS hour
-        FROM taken_apart
     ), local AS (
         SELECT *,
-            CASE WHEN is_iso THEN TRY_CAST(CASE WHEN iso_zone <> ''
-                    THEN left(stamp, -strlen(iso_zone)) ELSE stamp END AS TIMESTAMP)
-                WHEN number IS NOT NULL THEN {_from_number("number")}
-                WHEN clock.hour = '' THEN TIMESTAMP '1970-01-01'
-                WHEN hour < 24 AND minute < 60 AND second < 61 THEN epoch_ms(
-                    (((hour * 60 + minute) * 60 + second) * 1000)::BIGINT)
+            CASE WHEN zone_length = 0 THEN TRY_CAST(stamp AS TIMESTAMP)
+                WHEN zone_length > 0 THEN TRY_CAST(left(stamp, -zone_length) AS TIMESTAMP)
+                WHEN regexp_matches(stamp, '{_NUMBER}')
+                THEN {_from_number("TRY_CAST(replace(stamp, ',', '.') AS DOUBLE)")}
             END AS local_time,
-            -- Unix time is UTC, and a bare day belongs to no zone, so neither is shifted.
-            CASE WHEN is_iso THEN nullif(iso_zone, '') WHEN number >= 1e5 THEN 'Z'
-                WHEN number IS NULL AND clock.hour = '' THEN 'Z'
-                ELSE nullif(upper(clock.zone), '') END AS zone
-        FROM clocked
-    ), zoned AS (
-        SELECT *, CASE WHEN zone IS NOT NULL THEN CASE zone WHEN '+00' THEN 0 {named_zones}
-            ELSE {_minutes("regexp_extract(zone, '[+-].*')")} END END::SMALLINT AS zone_min
-        FROM local
+            CASE WHEN zone_length = 0 THEN NULL WHEN zone_length = 1 THEN 0
+                WHEN zone_length > 1 THEN {_minutes("right(stamp, zone_length)")}
+                WHEN TRY_CAST(stamp AS DOUBLE) >= 1e5 THEN 0  -- Unix time is UTC
+            END::SMALLINT AS zone_min
+        FROM stamped
+    ), judged AS (
+        SELECT *, local_time {_IN_RANGE} AND {_REAL_ZONE} AS is_read FROM local
     )
-    SELECT * EXCLUDE (
-            problem, stamp, is_iso, iso_zone, loose, number, clock, hour, minute, second, local_time, zone),
-        epoch_ms(epoch_ms(local_time) - coalesce(zone_min, 0) * 60000::BIGINT) AS time,
-        CASE WHEN number IS NULL THEN left(regexp_replace(loose, '{_CLOCK}', ' '), 60) END
-            AS day_text,
-        coalesce(problem, CASE WHEN (is_iso OR loose IS NOT NULL) AND NOT coalesce(
-            local_time BETWEEN '{FIRST_YEAR}-01-01' AND '{LAST_YEAR}-12-31'
-            AND abs(coalesce(zone_min, 0)) <= 15 * 60, false)
-            THEN {Reason.BAD_TIME.sql} END) AS problem
-    FROM zoned"""
+    SELECT * EXCLUDE (stamp, zone_length, local_time, is_read),
+        CASE WHEN is_read
+            THEN epoch_ms(epoch_ms(local_time) - coalesce(zone_min, 0) * 60000::BIGINT) END AS time,
+        CASE WHEN is_read THEN NULL WHEN NOT means_nothing(stamp) THEN left(stamp, 100)
+            END AS spelt_time
+    FROM judged"""
+
+
+def _take_apart(scan: Scan) -> None:
+    """Make the table `spelt`: for each spelt time, its clock, its zone and its day as text."""
+    named_zones = " ".join(f"WHEN '{name}' THEN {east}" for name, east in _ZONES.items())
+    scan.session.run(f"""
+    CREATE OR REPLACE TABLE spelt AS
+    WITH cleaned AS (
+        SELECT rowid AS id, file, regexp_replace(
+            lower(ascii_digits(spelt_time)), '{_COMPACT}', '\\1 \\2:\\3:\\4\\5') AS loose
+        FROM {scan.name} WHERE spelt_time IS NOT NULL AND problem IS NULL
+    ), split AS (
+        SELECT id, file, regexp_extract(loose, '^(.*?)(?:{_CLOCK}(.*))?$',
+            ['before', 'hour', 'minute', 'second', 'half', 'zone', 'after']) AS part
+        FROM cleaned
+    ), numbered AS (
+        SELECT *, TRY_CAST(part.hour AS INTEGER) AS hour,
+            TRY_CAST(part.minute AS INTEGER) AS minute,
+            TRY_CAST('0' || replace(part.second, ',', '.') AS DOUBLE) AS second
+        FROM split
+    )
+    SELECT id, file, part.before || ' ' || part.after AS day_text,
+        CASE WHEN hour IS NULL THEN 0 WHEN hour < 24 AND minute < 60 AND second < 61 THEN 1000 * (
+            second + 60 * minute + 3600 * CASE part.half
+                WHEN '' THEN hour WHEN 'a' THEN hour % 12 ELSE hour % 12 + 12 END)
+        END::BIGINT AS clock_ms,
+        -- A bare day belongs to no zone, so it is never shifted.
+        CASE WHEN hour IS NULL THEN 0 WHEN part.zone <> '' THEN CASE part.zone {named_zones}
+            ELSE {_minutes("regexp_extract(part.zone, '[+-].*')")} END END AS zone_min
+    FROM numbered""")
 
 
 def _from_number(number: str) -> str:
@@ -115,11 +123,13 @@ def _minutes(offset: str) -> str:
 
 
 def settle(scan: Scan, order: DateOrder = DateOrder.AUTOMATIC, east: str | None = None) -> None:
-    """Finish the times of a scan that kept `time`, `day_text` and `zone_min`.
+    """Finish the times of a scan that kept `time`, `spelt_time` and `zone_min`.
 
     `east` comes from `offset_sql`, and applies to the times that name no zone.
     """
-    _add_days(scan, order)
+    if scan.session.row(f"SELECT count(spelt_time) FROM {scan.name}")[0]:
+        _take_apart(scan)
+        _put_together(scan, order)
     if east:
         scan.session.run(f"""
             UPDATE {scan.name} SET time = time - to_minutes({east}), zone_min = {east}
@@ -142,13 +152,11 @@ def offset_sql(session: Session, zone: str) -> str | None:
     return f"(epoch_ms(time) - epoch_ms(timezone({literal(known[0][0])}, time))) // 60000"
 
 
-def _add_days(scan: Scan, order: DateOrder) -> None:
+def _put_together(scan: Scan, order: DateOrder) -> None:
     session = scan.session
     spelt = session.rows(f"""
-        SELECT file, day_text FROM {scan.name} WHERE day_text IS NOT NULL AND problem IS NULL
-        GROUP BY ALL ORDER BY min(rowid) LIMIT {MAX_DAY_SPELLINGS + 1}""")
-    if not spelt:
-        return
+        SELECT file, day_text FROM spelt
+        GROUP BY ALL ORDER BY min(id) LIMIT {MAX_DAY_SPELLINGS + 1}""")
     if len(spelt) > MAX_DAY_SPELLINGS:
         raise CrossingsError(
             f"The time column holds over {MAX_DAY_SPELLINGS:,} different days.",
@@ -170,10 +178,15 @@ def _add_days(scan: Scan, order: DateOrder) -> None:
         },
     )
     session.run(f"""
-        UPDATE {scan.name} AS found SET time = time + to_days(days::INTEGER),
-            problem = CASE WHEN days IS NULL THEN {Reason.BAD_TIME.sql} END
-        FROM spelt_days AS spelt
-        WHERE found.file = spelt.file AND found.day_text = spelt.day_text AND problem IS NULL""")
+        UPDATE {scan.name} AS found
+        SET time = utc, zone_min = read.zone_min,
+            problem = CASE WHEN utc IS NULL THEN {Reason.BAD_TIME.sql} END
+        FROM (SELECT id, CASE WHEN {_REAL_ZONE} THEN zone_min END AS zone_min,
+                CASE WHEN {_REAL_ZONE} THEN epoch_ms(
+                    days::BIGINT * 86400000 + clock_ms - coalesce(zone_min, 0) * 60000) END AS utc
+              FROM spelt JOIN spelt_days USING (file, day_text)) AS read
+        WHERE found.rowid = id;
+        DROP TABLE spelt""")
 
 
 def _month_first(

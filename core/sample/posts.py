@@ -68,19 +68,19 @@ Post = tuple[
 
 
 def write_sample_posts(path: Path, seed: int = 1) -> None:
-    random = np.random.default_rng(seed)
+    rng = np.random.default_rng(seed)
     with path.open("w", newline="", encoding="utf-8") as file:
         writer = csv.writer(file)
         writer.writerow(["id", "user", "time", "lon", "lat", "precision_km", "lang", "text"])
-        for number, (author, week, lon, lat, *rest) in enumerate(_posts(random), 1):
-            time = FIRST_DAY + timedelta(weeks=week, seconds=int(random.integers(7 * 86_400)))
+        for number, (author, week, lon, lat, *rest) in enumerate(_posts(rng), 1):
+            time = FIRST_DAY + timedelta(weeks=week, seconds=int(rng.integers(7 * 86_400)))
             writer.writerow([f"sim{number}", author, f"{time}Z", f"{lon:.4f}", f"{lat:.4f}", *rest])
 
 
-def _posts(random: np.random.Generator) -> Iterator[Post]:
+def _posts(rng: np.random.Generator) -> Iterator[Post]:
     def text(lang: str, is_on_topic: bool) -> str:
         phrases = _ON_TOPIC[lang] if is_on_topic else _OFF_TOPIC
-        return f"{phrases[random.integers(len(phrases))]} (simulated {random.integers(10**6)})"
+        return f"{phrases[rng.integers(len(phrases))]} (simulated {rng.integers(10**6)})"
 
     def crowd(
         name: str,
@@ -91,10 +91,10 @@ def _posts(random: np.random.Generator) -> Iterator[Post]:
         posts: int,
         share: float,
     ) -> Iterator[Post]:
-        for lon, lat in random.normal(at, (1.4 * spread, spread), (random.poisson(posts), 2)):
-            is_on_topic = random.random() < share
-            spoken = str(random.choice([lang, lang, "en", "ar"])) if share > 0.5 else lang
-            author = f"{name}-{random.integers(4 * posts)}"
+        for lon, lat in rng.normal(at, (1.4 * spread, spread), (rng.poisson(posts), 2)):
+            is_on_topic = rng.random() < share
+            spoken = str(rng.choice([lang, lang, "en", "ar"])) if share > 0.5 else lang
+            author = f"{name}-{rng.integers(4 * posts)}"
             yield author, week, lon, lat, 0, spoken, text(spoken, is_on_topic)
 
     for week in range(WEEKS):

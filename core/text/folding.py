@@ -6,6 +6,7 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import reduce
+from itertools import product
 
 from ..session import Session
 from ..sql import literal, literals
@@ -22,7 +23,7 @@ IGNORED = f"[{_MARKS}{_SILENT}]"
 # Arabic presentation forms, as text copied from a PDF has them, and full-width Latin
 _SHAPED = [chr(code) for code in (*range(0xFE80, 0xFEFD), *range(0xFF21, 0xFF5B))]
 _SHAPED_CLASS = r"\x{fe80}-\x{fefc}\x{ff21}-\x{ff5a}"
-IRREGULAR = f"[{_SHAPED_CLASS}ßẞæÆœŒ]"  # what `spellings` does not list
+IRREGULAR = f"[{_SHAPED_CLASS}]"  # what `spellings` does not list
 
 _ALPHABETS = "SELECT unnest(range(32, 1792) || range(7680, 8192))::INTEGER AS code"
 
@@ -52,10 +53,25 @@ def fold_all(session: Session, texts: Iterable[str]) -> dict[str, str]:
 
 
 def spellings(session: Session) -> dict[str, str]:
-    """For each folded letter of Latin, Greek, Cyrillic and Arabic, all that fold to it."""
+    """For each folded letter of Latin, Greek, Cyrillic and Arabic, all that fold to it.
+
+    A ligature counts for both of its letters, and `with_ligatures` covers the two together.
+    """
     found: dict[str, str] = defaultdict(str)
     for letter, folded in session.rows(
         f"SELECT letter, fold(letter) FROM (SELECT chr(code) AS letter FROM ({_ALPHABETS}))"
     ):
-        found[folded] += letter
+        for each in set(folded):
+            found[each] += letter
     return dict(found)
+
+
+def with_ligatures(folded: str) -> set[str]:
+    """A folded word, and the shorter runs of letters that it is when written with ß, æ or œ."""
+    words = {folded}
+    for pair in (letters for letters in _REPLACED.values() if len(letters) == 2):
+        for word in list(words):
+            first, *rest = word.split(pair)
+            for joints in product((pair, pair[0]), repeat=len(rest)):
+                words.add(first + "".join(map(str.__add__, joints, rest)))
+    return words

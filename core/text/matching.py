@@ -17,7 +17,7 @@ from typing import Any
 from .. import RESOURCES
 from ..session import Session
 from ..sql import literal
-from .folding import IGNORED, IRREGULAR, define_fold, fold_all, spellings
+from .folding import IGNORED, IRREGULAR, define_fold, fold_all, spellings, with_ligatures
 from .keywords import Keyword
 
 # In a hashtag, words run together. The longer a keyword, the less likely it is there by chance.
@@ -31,7 +31,9 @@ SIEVE_LETTERS = 8
 _BETWEEN_WORDS = r"[\s_#'’\x{a0}\-]*"
 _UNSPACED_SCRIPT = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u9fff]")
 _UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "đ": "dj"})
-_START, _END, _IN_TAG = r"(?:^|\PL)", r"(?:\PL|$)", r"#[\pL\d_]*"
+# The letters of folded text. Unicode's own class would make the automaton many times slower.
+_LETTERS = r"a-z\x{c0}-\x{5ff}\x{620}-\x{65f}\x{66e}-\x{6d3}\x{6d5}-\x{1fff}\x{3040}-\x{d7ff}"
+_START, _END, _IN_TAG = f"(?:^|[^{_LETTERS}])", f"(?:[^{_LETTERS}]|$)", f"#[{_LETTERS}0-9_]*"
 
 
 Rules = Mapping[str, Mapping[str, Any]]  # resources/keywords/inflections.json, folded
@@ -74,29 +76,28 @@ class Matcher:
 
     def columns(self) -> dict[str, str]:
         """SQL that leads from the column `text` to the flag `matched`."""
-        tags = "joined(regexp_extract_all(_words, '#\\pL+'), ' ')"
-        split_tags = (
-            rf"regexp_replace({tags}, '(\p{{Ll}}|\p{{Lu}})(\p{{Lu}}\p{{Ll}})', '\1 \2', 'g')"
-        )
-        searchable = "_folded"
-        if self._excluded:
-            searchable = f"regexp_replace(_folded, {literal(_pattern(self._excluded))}, ' ', 'g')"
+        words = r"regexp_replace(text, 'https?://\S+|www\.\S+|@\w+', ' ', 'g')"
+        tags = r"joined(regexp_extract_all(text, '#\pL+'), ' ')"
+        found = f"regexp_matches({self._searchable()}, {literal(_pattern(self._wanted))})"
         return {
-            "_words": rf"""CASE WHEN {self._sieve()}
-                THEN regexp_replace(text, 'https?://\S+|www\.\S+|@\w+', ' ', 'g') END""",
-            "_split": rf"""CASE WHEN regexp_matches(_words, '#\pL+\p{{Lu}}\p{{Ll}}')
-                THEN _words || ' . ' || {split_tags} ELSE _words END""",
-            "_folded": "fold(_split)",
-            "_searchable": searchable,
-            "matched": f"""coalesce(
-                regexp_matches(_searchable, {literal(_pattern(self._wanted))}), false)""",
+            # The text without addresses, and then its #CamelCase tags word by word
+            "_words": rf"""CASE WHEN {self._sieve()} THEN CASE
+                WHEN regexp_matches(text, '#\pL+\p{{Lu}}\p{{Ll}}') THEN {words} || ' . '
+                    || regexp_replace({tags}, '(\pL)(\p{{Lu}}\p{{Ll}})', '\1 \2', 'g')
+                ELSE {words} END END""",
+            "matched": f"CASE WHEN _words IS NULL THEN false ELSE {found} END",
         }
 
     def fragments(self) -> str:
         """SQL, after `columns`, for the words of a matching post that hold a keyword's stem."""
-        by_length = sorted(self._wanted, key=lambda form: -form.letters)
-        pattern = rf"(?:{_IN_TAG}|\pL*){_either(form.pattern for form in by_length)}\pL*"
-        return f"CASE WHEN matched THEN regexp_extract_all(_searchable, {literal(pattern)}) END"
+        stems = _either(form.pattern for form in sorted(self._wanted, key=lambda f: -f.letters))
+        pattern = literal(f"(?:{_IN_TAG}|[{_LETTERS}]*){stems}[{_LETTERS}]*")
+        return f"CASE WHEN matched THEN regexp_extract_all({self._searchable()}, {pattern}) END"
+
+    def _searchable(self) -> str:
+        if not self._excluded:
+            return "fold(_words)"
+        return f"regexp_replace(fold(_words), {literal(_pattern(self._excluded))}, ' ', 'g')"
 
     def keyword_in(self, fragment: str) -> str:
         """SQL for the index in `keywords` of the one that a fragment matches."""
@@ -110,9 +111,9 @@ class Matcher:
         return f"CASE {cases} END"
 
     def _sieve(self) -> str:
-        stems = {form.stem[:SIEVE_LETTERS] for form in self._wanted}
+        stems = {s for form in self._wanted for s in with_ligatures(form.stem[:SIEVE_LETTERS])}
         if not set("".join(stems)) <= set(self._spellings):
-            return "true"
+            return "text IS NOT NULL"
         return f"regexp_matches(text, {literal(f'{IRREGULAR}|{self._tree(stems)}')})"
 
     def _tree(self, stems: Iterable[str]) -> str:
@@ -204,7 +205,3 @@ def _either(patterns: Iterable[str]) -> str:
 
 def _escaped(text: str) -> str:
     return re.sub(r"[!-/:-@\[-`{-~]", r"\\\g<0>", text)
-
-
-def matching_columns(session: Session, keywords: Sequence[Keyword] | None) -> dict[str, str]:
-    return Matcher(session, keywords).columns() if keywords else {"matched": "true"}

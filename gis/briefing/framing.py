@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 from qgis.core import QgsCoordinateReferenceSystem, QgsPointXY, QgsRectangle
 
-from ...core.geometry import WGS84, projection
+from ...core.crs import WGS84, project
 from ...core.hotspots.grid import equal_area_crs
 
 MARGIN = 1.35
@@ -26,7 +26,7 @@ def frame(corners: Sequence[QgsPointXY], aspect: float) -> Frame:
     """`corners` are two opposite ones for each cell, in degrees; `aspect` is width over height."""
     lon, lat = np.array([(point.x(), point.y()) for point in corners]).T
     crs = equal_area_crs(lon, lat, step_degrees=1)  # centred, so that north is up
-    points = np.column_stack(projection(WGS84, crs)(lon, lat))
+    points = np.column_stack(project(lon, lat, WGS84, crs))
     points = points[np.isfinite(points).all(axis=1)]
     low, high = points.min(axis=0), points.max(axis=0)
     cell = np.median(np.abs(points[1::2] - points[: len(points) - 1 : 2]))

@@ -31,9 +31,9 @@ from .. import basemap
 from ..basemap import text_format
 from ..styles import CLASSES
 from .framing import Frame, frame
-from .shown_layer import shown_period
 from .pages import Page
 from .sheet import ACCENT, INK, MUTED, RULE, Box, Sheet
+from .shown_layer import shown_period
 
 # A4 landscape is 297 by 210 mm.
 LEFT, WIDTH = 10, 277

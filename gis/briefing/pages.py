@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections import Counter
+import math
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -127,11 +128,11 @@ def _periods(
                 f"Choose a day with posts. Its periods start from {starts[0]} to {starts[-1]}.",
             )
         return [(start, "")]
-    strength: Counter[date | None] = Counter()
+    strength: dict[date | None, float] = defaultdict(float)
     request = QgsFeatureRequest().setFilterExpression('"gi_bin" > 0')
     for cell in layer.getFeatures(request.setFlags(Qgis.FeatureRequestFlag.NoGeometry)):
         strength[_as_date(cell["start"])] += _number(cell, "value")
-    strongest = strength.most_common(1)[0][0] if strength else starts[-1]
+    strongest = max(strength, key=strength.__getitem__, default=starts[-1])
     if strongest == starts[-1]:
         return [(strongest, "")]
     return [(starts[-1], "the latest period"), (strongest, "the strongest period")]
@@ -196,7 +197,9 @@ def _strength(cell: QgsFeature, kind: Kind) -> float:
         # Neighbours share a z, so the cell with the most in it names the place.
         return max(_number(cell, "value"), 1e-9) if _number(cell, "gi_bin") > 0 else 0
     is_hot = str(cell["pattern"]).endswith("hot spot") and cell["pattern"] != "historical hot spot"
-    return is_hot * (1 + _number(cell, "hot_periods") + np.tanh(_number(cell, "trend_z") / 10) / 2)
+    return is_hot * (
+        1 + _number(cell, "hot_periods") + math.tanh(_number(cell, "trend_z") / 10) / 2
+    )
 
 
 def _features(layer: QgsVectorLayer, start: date | None, limit: int = -1) -> list[QgsFeature]:

@@ -1,0 +1,57 @@
+"""Run by `qgis --code`: clicks Run in each dialog, and records what the project then holds."""
+
+import json
+import os
+import traceback
+from pathlib import Path
+
+import processing
+from qgis.core import QgsProcessingOutputLayerDefinition, QgsProject
+from qgis.PyQt.QtCore import Qt, QTimer
+from qgis.PyQt.QtTest import QTest
+
+project, seen = QgsProject.instance(), {}
+
+
+def click_through(tool, **values):
+    """Returns the layer that the run added."""
+    before = set(project.mapLayers())
+    dialog = processing.createAlgorithmDialog(f"crossings:{tool}", values)
+    dialog.resize(900, 720)
+    dialog.show()
+    QTest.qWait(200)
+    dialog.grab().save(f"{tool}.png")
+    QTest.mouseClick(dialog.runButton(), Qt.MouseButton.LeftButton)
+    for _ in range(600):
+        QTest.qWait(100)
+        if dialog.runButton().isEnabled():
+            break
+    dialog.grab().save(f"{tool}-log.png")
+    dialog.close()
+    return project.mapLayer(min(set(project.mapLayers()) - before))
+
+
+def work():
+    posts = click_through("importposts", INPUT=str(Path("posts.csv").resolve()))
+    matching = click_through("filterposts", INPUT=posts, OUTPUT=loaded("matching.parquet"))
+    spots = click_through("hotspots", INPUT=posts)
+    for layer in (posts, matching, spots, click_through("emerginghotspots", INPUT=spots)):
+        seen[layer.name()] = [layer.renderer().type(), layer.temporalProperties().isActive()]
+    click_through("briefing", INPUT=[spots.id()], OUTPUT=str(Path("briefing.pdf").resolve()))
+    seen["layouts"] = len(project.layoutManager().layouts())
+
+
+def loaded(name):
+    return QgsProcessingOutputLayerDefinition(str(Path(name).resolve()), project)
+
+
+def main():
+    try:
+        work()
+    except Exception:  # noqa: BLE001 - QGIS would show it in a window and wait
+        seen["error"] = traceback.format_exc()
+    Path("seen.json").write_text(json.dumps(seen))
+    os._exit(0)  # without the question whether to save the project
+
+
+QTimer.singleShot(0, main)
