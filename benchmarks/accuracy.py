@@ -10,7 +10,7 @@ import pandas as pd
 from ..core.hotspots.finding import find_hotspots
 from ..core.session import open_session
 from ..core.settings.hotspots import HotspotSettings, Method
-from .scene import CITY, Scene, near
+from .scene import CITY, MONDAY, Scene, near
 
 SEEDS = range(1_000, 1_020)  # the tests use none of these
 BURSTS = (4, 6, 10, 20)
@@ -47,7 +47,7 @@ def report(folder: Path) -> None:
             path = scene.add(witnesses, 1, place, week=2).save(folder)
             for method, seen in outcomes.items():
                 hot = cells_of(path, method).query("gi_bin > 0")
-                found = len(near(hot.query("start == '2015-09-21'"), place, km=70))
+                found = len(near(hot[hot.start == MONDAY + pd.Timedelta(weeks=2)], place, km=70))
                 city = len(near(hot, CITY, km=70))
                 seen.append((found > 0, city > 0, len(hot) - found - city))
         for method, seen in outcomes.items():

@@ -18,6 +18,9 @@ from .metadata import ABOUT_KEY, about_to_json, layer_metadata
 from .styles import dress
 from .vector_files import read_vector
 
+# Beyond this, a spatial index adds more to the run than it saves in many redraws of the map.
+MOST_INDEXED_ROWS = 500_000
+
 _DATED = {ogr.OFTDate: "date", ogr.OFTDateTime: "datetime"}
 
 
@@ -59,6 +62,7 @@ def refuse_to_replace_a_collection(path: Path) -> None:
 
 
 def _write_rows(session: Session, result: Result, dataset: gdal.Dataset) -> ogr.Layer:
+    is_indexed = result.count(session) <= MOST_INDEXED_ROWS
     batches = result.batches(session)
     first = next(batches)
     names = first.schema.names
@@ -74,7 +78,7 @@ def _write_rows(session: Session, result: Result, dataset: gdal.Dataset) -> ogr.
             reference = osr.SpatialReference()
             reference.SetFromUserInput(result.crs)
             reference.SetAxisMappingStrategy(osr.OAMS_TRADITIONAL_GIS_ORDER)
-    options = [f"FID={fid}", f"GEOMETRY_NAME={GEOMETRY}"]
+    options = [f"FID={fid}", f"GEOMETRY_NAME={GEOMETRY}", f"SPATIAL_INDEX={is_indexed}"]
     layer = dataset.CreateLayer(name, reference, geometry_type, options)
     layer.SetMetadataItem(ABOUT_KEY, about_to_json(result.about))
     for field in first.schema:

@@ -16,7 +16,7 @@ _WORDS = r"replace(regexp_replace(lower(text), '^rt |@\w+:?|https?://\S+', '', '
 # Worked out during the scan. A post without an author is a voice of its own, unless repeated.
 COLUMNS = {
     "voice": """CASE WHEN account IS NULL THEN hash(text, time, spelt_time, lon, lat)
-        ELSE hash(lower(account)) END""",
+        ELSE hash(account) END""",
     "is_repost": "coalesce(repost_of IS NOT NULL OR text LIKE 'RT @%', false)",
     "_said": f"CASE WHEN matched THEN {_WORDS} END",
     "wording": f"""CASE WHEN _said IS NULL THEN 0

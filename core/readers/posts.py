@@ -29,7 +29,7 @@ _STORED = {
             'at://' || pseudonym(split_part({column}, '/', 3))) ELSE {column} END"""
         for column in ("post_id", "repost_of")
     },
-    "person": "account",
+    "person": "pseudonym(account_id)",
     "handle": "pseudonym(handle)",
     "repost_of_person": "pseudonym(exact_id(repost_of_person))",
     "mentions": """joined(list_transform(
@@ -70,11 +70,13 @@ def read_posts(
     plans = plan_posts(tables, request.needs, chosen, feedback)
     prepare(session)
     define_macros(session)
-    # Hashing can be skipped where no id is stored and raw ids never meet pseudonyms.
+    # Hashing is costly, and only needed to store an id, or where raw ids meet pseudonyms.
     is_mixed = len({plan.roles["format"] == NOTHING for plan in plans}) > 1
     define_pseudonyms(session, keep_ids=settings.keep_ids or not (request.store or is_mixed))
 
-    found = scan(session, "scanned", plans, lambda query: _shape(query, request), feedback)
+    found = scan(
+        session, "scanned", plans, lambda query: _shape(query, request, is_mixed), feedback
+    )
     _check_format(found)
     positions.check(found, columns_were_chosen="lat" in chosen)
     times.settle(found, settings.date_order, zone)
@@ -87,7 +89,7 @@ def read_posts(
     return account
 
 
-def _shape(query: str, request: Request) -> str:
+def _shape(query: str, request: Request, is_mixed: bool) -> str:
     query = f"""
         SELECT * REPLACE (
             exact_id(post_id) AS post_id, exact_id(repost_of) AS repost_of,
@@ -99,7 +101,7 @@ def _shape(query: str, request: Request) -> str:
     query = f"""
         SELECT * EXCLUDE (person) REPLACE (
             CASE WHEN format IS NULL THEN zone_min ELSE 0 END::SMALLINT AS zone_min),
-            pseudonym(account_id) AS account
+            {"pseudonym" if is_mixed else "lower"}(account_id) AS account
         FROM ({positions.parsed(times.parsed(query))})"""
     for name, sql in request.derived.items():
         query = f"SELECT *, {sql} AS {name} FROM ({query})"
