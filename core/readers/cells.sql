@@ -25,7 +25,7 @@ CREATE MACRO exact_id(cell) AS CASE
     WHEN NOT means_nothing(cell) THEN cell END;
 
 CREATE MACRO whole_number(cell) AS TRY_CAST(CASE
-    WHEN regexp_full_match(cell, '\d{1,3}([., ]\d{3})+') THEN regexp_replace(cell, '\D', '', 'g')
+    WHEN regexp_full_match(cell, '\d{1,3}([.,\pZ]\d{3})+') THEN regexp_replace(cell, '\D', '', 'g')
     ELSE cell END AS BIGINT);
 
 CREATE MACRO decimal_number(cell) AS coalesce(
