@@ -1,6 +1,7 @@
 """The plugin as users start it: from the command line, the ZIP, a clone and the dialogs."""
 
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -10,7 +11,7 @@ from pathlib import Path
 
 import pytest
 from pypdf import PdfReader
-from qgis.core import QgsApplication, QgsProject
+from qgis.core import Qgis, QgsApplication, QgsProject
 
 from crossings.algorithms.provider import TOOLS
 from crossings.benchmarks.scene import CROSSING, Scene
@@ -91,8 +92,11 @@ def test_the_dialogs_of_the_real_desktop_lead_from_a_file_to_a_briefing(tmp_path
     script = Path(__file__).with_name("in_the_desktop.py")
     (settings := tmp_path / "profiles/default/QGIS").mkdir(parents=True)
     shutil.copy(ROOT / "scripts/profile.ini", settings / "QGIS3.ini")
-    # QGIS insists on a DISPLAY even where it draws off screen.
-    alone = ["DISPLAY=none", "QT_QPA_PLATFORM=offscreen", f"QGIS_CUSTOM_CONFIG_PATH={tmp_path}"]
+    alone = [f"QGIS_CUSTOM_CONFIG_PATH={tmp_path}"]
+    if not os.environ.get("DISPLAY"):
+        if Qgis.versionInt() < 34400:
+            pytest.skip("this QGIS crashes off screen before it loads plugins; use xvfb-run")
+        alone += ["DISPLAY=none", "QT_QPA_PLATFORM=offscreen"]  # QGIS insists on some DISPLAY
     command = [IN_ENV, "env", *alone, "qgis", "--nologo", "--noversioncheck", "--code", script]
     subprocess.run(command, cwd=tmp_path, timeout=120, check=False)
     seen = json.loads((tmp_path / "seen.json").read_text())

@@ -94,11 +94,11 @@ def _draw_reference(axes: Axes, reference: Reference, first: date, end: date) ->
 
 
 def _finish(axes: Axes) -> None:
-    locator = dates.AutoDateLocator()
-    axes.xaxis.set_major_locator(locator)
-    axes.xaxis.set_major_formatter(dates.ConciseDateFormatter(locator))
+    is_short = np.ptp(axes.get_xlim()) < 8  # where automatic ticks would be hours
+    axes.xaxis.set_major_locator(dates.DayLocator() if is_short else dates.AutoDateLocator())
+    axes.xaxis.set_major_formatter(dates.DateFormatter("%d %b\n%Y"))
     axes.yaxis.set_major_locator(MaxNLocator(integer=True))
     axes.yaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
     axes.set_ylim(bottom=0)
     axes.grid(axis="y", color="#e4e7eb")
-    axes.legend(loc="upper center", bbox_to_anchor=(0.5, -0.1), ncols=4)
+    axes.legend(loc="upper center", bbox_to_anchor=(0.5, -0.14), ncols=4)

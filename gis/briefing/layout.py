@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from datetime import datetime, timezone
 from itertools import chain, count
@@ -145,9 +146,9 @@ def _scale_bar(sheet: Sheet, main: QgsLayoutItemMap, view: Frame) -> None:
     bar.setUnitLabel("km")
     bar.setNumberOfSegments(2)
     bar.setNumberOfSegmentsLeft(0)
-    bar.setSegmentSizeMode(Qgis.ScaleBarSegmentSizeMode.FitWidth)
-    bar.setMinimumBarWidth(20)
-    bar.setMaximumBarWidth(50)
+    eighth_km = view.extent.width() / 8_000
+    decade = 10 ** math.floor(math.log10(eighth_km))
+    bar.setUnitsPerSegment(max(step * decade for step in (1, 2, 5) if step * decade <= eighth_km))
     bar.setHeight(1.5)
     bar.setLabelBarSpace(1)
     bar.setTextFormat(text_format(7, INK))
