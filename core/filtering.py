@@ -37,11 +37,10 @@ def filter_posts(session: Session, source: Source, settings: FilterSettings) -> 
     derived = {"matched": "true"}
     if matcher:
         derived = matcher.columns() | {"fragments": matcher.fragments()}
-    request = Request(["text"], derived, store="matched")
+    request = Request(["text"], derived | {"keywords": "NULL::VARCHAR"}, store="matched")
     reading = ImportSettings(keep_ids=settings.keep_ids)
     account = read_posts(session, source, request, session.feedback.part(0, 0.9), reading)
     session.run("CREATE OR REPLACE TABLE hits (post BIGINT, keyword VARCHAR, lang VARCHAR)")
-    session.run("ALTER TABLE scanned ADD keywords VARCHAR")
     if matcher:
         _find_keywords(session, matcher)
     (matches,) = session.row("SELECT count(*) FROM posts WHERE matched")

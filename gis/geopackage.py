@@ -38,8 +38,9 @@ def write_geopackage(session: Session, result: Result, path: Path) -> None:
             name, columns = layer.GetName(), [field.GetName() for field in layer.schema]
             dataset.CommitTransaction()
     except RuntimeError as error:
+        reason = str(error).rpartition("failed:")[2].strip().partition("\n")[0]  # without the SQL
         raise CrossingsError(
-            f"{path.name} could not be written: {str(error).split('failed:')[-1].strip()[:200]}.",
+            f"{path.name} could not be written: {reason}.",
             "Check the free disk space, or choose another folder.",
         ) from error
     metadata = layer_metadata(result.about, columns)

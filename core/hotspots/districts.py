@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from functools import cached_property
+from threading import Lock
 
 import numpy as np
 import shapely
@@ -24,7 +24,10 @@ class Districts:
     def __init__(self, regions: Regions) -> None:
         self._shapes = regions.shapes
         self.label = f"the areas of {regions.source}"
+        # Each as the side of a square of the same area
+        self._sizes_km: Floats = np.sqrt(shapely.area(reproject(self._shapes, WGS84, EQUAL_EARTH))) / 1e3
         shapely.prepare(self._shapes)
+        self._in_use = Lock()  # GEOS corrupts a prepared shape that two threads test at once
 
     def locate(self, lon: Floats, lat: Floats) -> Integers:
         """Each position's key, or -1. Where polygons overlap, the smallest takes it."""
@@ -40,7 +43,9 @@ class Districts:
             strip = slice(firsts[key], ends[key])
             near = (lat[strip] >= bounds[key, 1]) & (lat[strip] <= bounds[key, 3])
             near = np.flatnonzero(near & (found[strip] < 0)) + strip.start
-            found[near[shapely.intersects_xy(self._shapes[key], lon[near], lat[near])]] = key
+            with self._in_use:
+                inside = shapely.intersects_xy(self._shapes[key], lon[near], lat[near])
+            found[near[inside]] = key
         keys = np.empty_like(found)
         keys[order] = found
         return keys
@@ -60,9 +65,3 @@ class Districts:
     def _centres(self, keys: Integers) -> tuple[Floats, Floats]:
         centres = shapely.centroid(self._shapes[keys])
         return shapely.get_x(centres), shapely.get_y(centres)
-
-    @cached_property
-    def _sizes_km(self) -> Floats:
-        """The side of a square of the same area."""
-        sizes: Floats = np.sqrt(shapely.area(reproject(self._shapes, WGS84, EQUAL_EARTH))) / 1000
-        return sizes

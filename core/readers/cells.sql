@@ -54,5 +54,5 @@ CREATE MACRO json_at(cell, path) AS
 
 -- A field of the retweeted post among a v2 tweet's `referenced_tweets`.
 CREATE MACRO retweeted(referenced, name) AS CASE WHEN contains(referenced, '"retweeted"') THEN
-    json_extract_string(json_at(referenced, '$[*]')[
-        list_position(json_at(referenced, '$[*].type'), 'retweeted')], '$.' || name) END;
+    json_extract_string((json_at(referenced, '$[*]')::VARCHAR[])[
+        list_position(json_at(referenced, '$[*].type')::VARCHAR[], 'retweeted')], '$.' || name) END;

@@ -39,6 +39,7 @@ def export_briefing(
             options.exportMetadata = False  # it would name the computer's user
             options.appendGeoreference = False
             is_saved = exporter.exportToPdf(str(path), options) == exporter.ExportResult.Success
+            is_saved = is_saved and b"%%EOF" in path.read_bytes()[-16:]  # Qt overlooks a full disk
         if project_path:
             project.layerTreeRoot().findGroups()[0].setItemVisibilityChecked(True)
             project.setCrs(pages[0].layer.crs())
