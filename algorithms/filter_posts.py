@@ -42,7 +42,9 @@ class FilterPosts(Tool):
         from ..core.readers.reference import read_reference
 
         session, source = job.session, job.tables.get("REFERENCE")
-        reference = read_reference(session, source) if source else None
+        reference = (
+            read_reference(session, source, job.settings.reference_column) if source else None
+        )
         filtered = filter_posts(session, job.tables["INPUT"], job.settings)
         job.deliver(filtered.posts, filtered.account)
         job.results["MATCHES"] = filtered.matches

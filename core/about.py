@@ -22,3 +22,4 @@ class About:
     settings: tuple[str, ...] = ()
     method: str = ""
     days: tuple[date, date] | None = None  # the first and last day of the data
+    surges: tuple[date, ...] = ()  # the periods in which the topic rose all over the area

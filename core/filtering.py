@@ -14,6 +14,7 @@ from .periods import Periods
 from .readers.posts import Request, read_posts, stored_posts
 from .readers.raw import Source
 from .readers.scan import Account
+from .readers.strays import is_plausible
 from .results import Result
 from .session import Session
 from .settings.posts import FilterSettings, ImportSettings
@@ -90,11 +91,18 @@ def timeline(session: Session, period_days: int) -> Result:
 
     A post that states no language takes that of its keywords.
     """
-    (earliest,) = session.row("SELECT min(time)::DATE FROM posts")
+    dated = f"problem IS NULL AND time IS NOT NULL AND {is_plausible(session, 'scanned')}"
+    earliest, undated = session.row(
+        f"SELECT min(time::DATE) FILTER ({dated}), count_if(matched AND NOT ({dated})) FROM posts"
+    )
     if earliest is None:
         raise CrossingsError(
             "A timeline needs times, and no post has one.",
             "Name the column time or date, or leave TIMELINE out.",
+        )
+    if undated:
+        session.feedback.warn(
+            f"The timeline leaves out {counted(undated, 'post')} with no time, or a stray one."
         )
     periods = Periods.covering(earliest, period_days)
     session.run(f"""
@@ -105,9 +113,9 @@ def timeline(session: Session, period_days: int) -> Result:
             FROM scanned
             LEFT JOIN (SELECT post, min(lang) AS lang FROM hits GROUP BY post) AS spoken
                 ON scanned.rowid = post
-            WHERE problem IS NULL AND matched AND time IS NOT NULL GROUP BY ALL
+            WHERE {dated} AND matched GROUP BY ALL
         ), observed AS (  -- a period with no posts at all is a gap in the data, not a zero
-            SELECT DISTINCT {periods.index_sql("time")} AS period FROM posts WHERE time IS NOT NULL
+            SELECT DISTINCT {periods.index_sql("time")} AS period FROM posts WHERE {dated}
         )
         SELECT {periods.bounds_sql("period")}, lang, coalesce(matches, 0) AS matches,
             round(100 * coalesce(matches, 0) / (

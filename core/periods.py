@@ -18,6 +18,9 @@ class Periods:
         """Whole weeks start on Monday, so that tomorrow's update has the same weeks as today's."""
         return cls(earliest - timedelta(earliest.weekday() if days % 7 == 0 else 0), days)
 
+    def start(self, index: int) -> date:
+        return self.first_day + timedelta(index * self.days)
+
     def index_sql(self, time: str) -> str:
         return f"(({time}::DATE - {self._origin}) // {self.days})::INTEGER"
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -23,7 +24,8 @@ from .feedback import Feedback
 if TYPE_CHECKING:
     from .readers.raw import RawTable
 
-MEMORY_LIMIT_MB = 700  # beyond this, DuckDB spills to the scratch folder
+THREADS = min(4, os.cpu_count() or 1)  # more would wait for the reader, and take memory
+MEMORY_LIMIT_MB = 400 + 150 * THREADS  # beyond this, DuckDB spills to the scratch folder
 
 # QGIS never finalises Python. Without this reference DuckDB destroys its default connection at
 # exit without the GIL, and qgis_process aborts.
@@ -109,6 +111,7 @@ def open_session(
             "python_enable_replacements": False,
             # This would work out the costly fallbacks inside coalesce() for every row.
             "disabled_optimizers": "common_subexpressions",
+            "threads": THREADS,
             "memory_limit": f"{MEMORY_LIMIT_MB}MB",
             "temp_directory": str(Path(scratch, "spill")),
         }

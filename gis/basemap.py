@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from pathlib import Path
 
 from qgis.core import (
     Qgis,
     QgsApplication,
+    QgsFeature,
     QgsFeatureRequest,
     QgsFillSymbol,
     QgsGeometry,
@@ -27,6 +29,7 @@ from ..core.errors import CrossingsError
 SEA, LAND = "#dfe9f0", "#faf9f6"
 CREDIT = "Natural Earth"
 COAST_DEGREES = 0.5  # a place this close to land is named after it
+FAR_SIDE_DEGREES = 12
 # Names in the base map that are out of date, or too long for a list
 RENAMED = {
     "Macedonia": "North Macedonia",
@@ -90,16 +93,38 @@ class PlaceNames:
     def __init__(self) -> None:
         self._provinces = _layer("states_provinces", "Provinces", QgsFillSymbol())
 
-    def at(self, point: QgsPointXY) -> str:
-        """The province and country of a position in degrees, or nothing far out at sea."""
-        around = QgsRectangle.fromCenterAndSize(point, 2 * COAST_DEGREES, 2 * COAST_DEGREES)
-        spot = QgsGeometry.fromPointXY(point)
-        candidates = self._provinces.getFeatures(QgsFeatureRequest(around))
-        nearest = min(candidates, key=lambda each: each.geometry().distance(spot), default=None)
-        if nearest is None or nearest.geometry().distance(spot) > COAST_DEGREES:
-            return ""
-        country = RENAMED.get(nearest["admin"], nearest["admin"])
-        return ", ".join(dict.fromkeys(filter(None, [nearest["name"], country])))
+    def of(self, area: QgsGeometry) -> str:
+        """The province that holds most of an area in degrees, and any country that shares it."""
+        around = area.boundingBox().buffered(COAST_DEGREES)
+        ranked = sorted(
+            (
+                -each.geometry().intersection(area).area(),
+                each.geometry().distance(area),
+                *_names(each),
+            )
+            for each in self._provinces.getFeatures(QgsFeatureRequest(around))
+        )
+        if not ranked or ranked[0][1] > COAST_DEGREES:
+            return "Open water"
+        *_, province, country = ranked[0]
+        across = [other for overlap, _, _, other in ranked if overlap < 0 and other != country]
+        name = ", ".join(dict.fromkeys(filter(None, [province, country])))
+        return f"{name} (border with {across[0]})" if across else name
+
+
+def _names(province: QgsFeature) -> tuple[str, str]:
+    country = str(province["admin"] or "")
+    return str(province["name"] or ""), RENAMED.get(country, country)
+
+
+def hide_far_side(layers: Iterable[QgsVectorLayer], centre: QgsPointXY) -> None:
+    """An azimuthal map would turn the country opposite its centre inside out, over everything."""
+    opposite = QgsPointXY((centre.x() + 360) % 360 - 180, -centre.y())
+    around = QgsRectangle.fromCenterAndSize(opposite, FAR_SIDE_DEGREES, FAR_SIDE_DEGREES)
+    request = QgsFeatureRequest(around).setFlags(Qgis.FeatureRequestFlag.ExactIntersect)
+    for layer in layers:
+        if hidden := [str(feature.id()) for feature in layer.getFeatures(request)]:
+            layer.setSubsetString(f"fid NOT IN ({', '.join(hidden)})")
 
 
 def _outline(colour: str, width: str) -> QgsSymbol:

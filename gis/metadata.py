@@ -35,6 +35,7 @@ def about_from_json(text: str | None) -> About | None:
             tuple(map(str, stored["settings"])),
             str(stored["method"]),
             days,
+            tuple(map(date.fromisoformat, stored["surges"])),
         )
     return None
 

@@ -62,6 +62,14 @@ def test_the_map_draws_only_the_chosen_period(day, is_hot, in_memory, run, spots
     assert "#faf9f6" in colours  # land
 
 
+def test_the_pacific_is_drawn_as_sea_and_not_as_the_country_opposite(run, tmp_path):
+    posts = Scene(weeks=1).add(900, 0.03, box=(177, -19, 180, -16)).add(40, 1, (179.4, -16.5))
+    run("hotspots", INPUT=posts.save(tmp_path), CELL_SIZE_KM=25, OUTPUT=tmp_path / "a.gpkg")
+    output = run("briefing", INPUT=[str(tmp_path / "a.gpkg")], OUTPUT=tmp_path / "a.pdf")["OUTPUT"]
+    assert "Fiji" in pages(output)[0]
+    assert "MALI" not in pages(output)[0]
+
+
 def test_a_title_is_never_evaluated(run, spots, tmp_path):
     title = "[% 6 * 7 %] <b>$CURRENT_DATE</b>"
     output = run("briefing", INPUT=[spots], TITLE=title, OUTPUT=tmp_path / "a.pdf")["OUTPUT"]

@@ -1,6 +1,6 @@
 """The default is right where Gi* on counts is wrong."""
 
-from datetime import date
+from datetime import date, datetime
 
 import numpy as np
 import pytest
@@ -77,6 +77,36 @@ def test_fixed_answers_on_a_form_are_not_copies(tmp_path):
     answer = "Category: refugees need shelter"
     scene = Scene().add(9_000, 0).add(300, 1, text=answer).add(30, 1, CROSSING, week=1, text=answer)
     assert is_only_at(hotspots(scene.save(tmp_path)), CROSSING, "2015-09-14")
+
+
+def test_callers_whom_an_operator_logs_alike_are_not_copies(tmp_path):
+    scene = Scene().usual().add(40, 1, CROSSING, week=1, text="Refugees arriving, need water")
+    scene.frame.rename(columns={"user": "phone"}).to_csv(tmp_path / "calls.csv", index=False)
+    assert is_only_at(hotspots(tmp_path / "calls.csv"), CROSSING, "2015-09-14")
+
+
+def test_one_post_beside_a_burst_does_not_widen_it(tmp_path):
+    beside = (CROSSING[0] + 0.3, CROSSING[1])
+    scene = Scene(weeks=1).add(4_000, 0.03, CITY).add(40, 1, CROSSING, 0).add(1, 1, beside, 0)
+    assert list(hot(hotspots(scene.save(tmp_path))).posts) == [40]
+
+
+def test_a_thin_cluster_is_found_through_its_neighbourhoods(tmp_path):
+    scene = Scene(weeks=1).usual().add(30, 1, box=(22, 41, 23, 41.8))
+    frame = hot(hotspots(scene.save(tmp_path)))
+    assert len(near(frame, (22.5, 41.4), km=90)) == len(frame) >= 6
+
+
+def test_a_rise_all_over_the_area_is_reported(tmp_path, log):
+    scene = Scene().add(4_000, 0.03).add(1_000, 1, week=2)
+    assert hot(hotspots(scene.save(tmp_path), log)).empty
+    assert any("rose sharply" in line and "2015-09-21" in line for line in log)
+
+
+def test_one_mistyped_year_does_not_become_the_latest_period(tmp_path):
+    scene = Scene().add(500, 0.1).add(1, 1, time=datetime(2051, 9, 8))
+    frame = hotspots(scene.save(tmp_path))
+    assert (frame.start.max(), frame.attrs["rejected"]) == (date(2015, 9, 28), {"STRAY_TIME": 1})
 
 
 def test_posts_with_no_cluster_mark_next_to_nothing(tmp_path):

@@ -81,6 +81,27 @@ def test_sparse_counts_in_a_field_are_not_marked(tmp_path):
     assert not frame.gi_bin.any()
 
 
+def test_an_outbreak_in_a_few_districts_is_marked_although_it_skews_the_values(tmp_path):
+    x, y = np.divmod(np.arange(81), 9)
+    outbreak = abs(x - 4) + abs(y - 4) <= 1
+    table = {"x": x, "y": y, "n": 20 + 1_200 * outbreak, "start": np.arange(81)}
+    pd.DataFrame(table).to_csv(tmp_path / "a.csv", index=False)
+    frame = hotspots(tmp_path / "a.csv", field="n", distance_band_km=0.0015)
+    assert (frame.gi_bin[outbreak] > 0).all()
+    assert not frame.gi_bin[(abs(x - 4) > 1) | (abs(y - 4) > 1)].any()
+
+
+def test_a_field_is_scored_period_by_period_where_places_recur(write):
+    rows = [
+        (day, x, v * scale)
+        for day, scale in (("01", 1), ("08", -50))
+        for x, v in enumerate([9, 8, 1, 0, 2])
+    ]
+    path = write("start,x,y,v\n" + "".join(f"2024-01-{d},{x},0,{v}\n" for d, x, v in rows))
+    z = hotspots(path, field="v", distance_band_km=0.001).gi_z.to_numpy()
+    assert z[:5] == pytest.approx(-z[5:])
+
+
 def test_a_field_that_does_not_vary_has_no_hot_spot_and_a_missing_one_is_named(write):
     path = write("lon,lat,v\n1,1,0.1\n2,1,0.1\n3,1,0.1\n")
     assert list(hotspots(path, field="v").gi_z) == [0, 0, 0]

@@ -28,6 +28,7 @@ def matching(session, tmp_path):
 ON_TOPIC = {
     Topic.REFUGEES: "REFUGEES here|a refugee's tent|#refugeeswelcome|#SyrianRefugees|asylum-seekers"
     "|Flüchtlingskrise|FLUCHTLINGE|Kriegsfluechtlinge|Grenzschliessung|auf der Flucht"
+    "|thousands displaced|IDP camp|camp de déplacés|لاجئو سوريا|na balkanskoj ruti"
     "|menekulteket|izbjeglicama|ИЗБЕГЛИЦЕ|na graničnom prelazu|ΠΡΟΣΦΥΓΕΣ|των προσφύγων"
     "|واللاجئين|للاجئين|اللّاجِئُون|لاجـــئ|لاجىء|#النازحين_السوريين|ﻻﺟﺌﻴﻦ|les refugiees"
     "|refugiadas|deslocados|MÜLTECİLERİN|SIĞINMACILAR|біженців|беженцами|ｒｅｆｕｇｅｅ|refu\u00adgee",
@@ -39,8 +40,8 @@ OFF_TOPIC = {
     Topic.REFUGEES: "migraine|a refuge for birds|refuges|verflucht|#verflucht|fluchtartig|Brazil"
     "|#brasile|Arkham Asylum|@refugees hello|https://a.example/refugees"
     "|basilic|transmigrant|göçmen kuşlar",
-    Topic.FLOODS: "floodlights|#floodlight|bloodflood|Flutlicht|Selam",
-    Topic.EARTHQUAKES: "Quakers|#quakeroats|#progresismo|San Jose Earthquakes win",
+    Topic.FLOODS: "floodlights|#floodlight|bloodflood|Flutlicht|Selam|flûte|la levée|أزمة السيولة",
+    Topic.EARTHQUAKES: "Quakers|#quakeroats|#progresismo|#narcisismo|San Jose Earthquakes win",
 }
 
 

@@ -14,6 +14,7 @@ from qgis.core import (
 )
 
 from crossings.benchmarks.scene import CROSSING, Scene
+from crossings.core.hotspots import counting
 
 pytestmark = pytest.mark.filterwarnings(
     "ignore:Non-conformant content"
@@ -108,6 +109,15 @@ def test_the_users_polygons_replace_the_grid(run, districts, tmp_path):
     assert list(gpd.read_file(spots, layer="hotspots").query("gi_bin == 3").region) == ["014"]
     patterns = run("emerginghotspots", INPUT=spots, OUTPUT=tmp_path / "b.csv")["OUTPUT"]
     assert pd.read_csv(patterns, dtype=str).set_index("region").pattern["014"] == "new hot spot"
+
+
+def test_many_posts_are_placed_in_polygons_from_several_threads(
+    run, districts, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(counting, "LOCATE_POSTS", 200)
+    posts = Scene().add(40_000, 0.1, box=(21.01, 39.01, 25.99, 44.99)).save(tmp_path)
+    spots = run("hotspots", INPUT=posts, REGIONS=districts, OUTPUT=tmp_path / "a.csv")["OUTPUT"]
+    assert pd.read_csv(spots).posts.sum() == 40_000
 
 
 def test_a_numeric_field_of_a_layer_keeps_its_attributes(run, districts, tmp_path):

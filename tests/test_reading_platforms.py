@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from crossings.core.errors import CrossingsError
-from crossings.core.readers import json_values
+from crossings.core.readers import documents, json_values
 
 WHEN = "2015-09-13T15:40:00.000Z"
 BOX = [[[13.0, 52.0], [13.0, 53.0], [14.0, 53.0], [14.0, 52.0]]]
@@ -93,8 +93,8 @@ TWEETS = {
 }
 
 
-def lines(*documents):
-    return "".join(json.dumps(document) + "\n" for document in documents)
+def lines(*records):
+    return "".join(json.dumps(record) + "\n" for record in records)
 
 
 def picked(frame, expected, row=0):
@@ -188,7 +188,9 @@ def test_a_bluesky_address_does_not_give_the_account_away(write):
     assert frame.repost_of[1] == frame.post_id[0] == f"at://{frame.person[0]}/app.bsky.feed.post/3k"
 
 
-def test_a_whole_telegram_export_gives_its_messages(write):
+@pytest.mark.parametrize("large", [100, 10**6])
+def test_a_whole_telegram_export_gives_its_messages(large, write, monkeypatch):
+    monkeypatch.setattr(documents, "LARGE_CHARACTERS", large)
     message = {"type": "message", "date": "2015-09-13T17:40:00", "date_unixtime": "1442158800"}
     place = {"location_information": {"latitude": 41.1, "longitude": 22.5}}
     messages = [

@@ -83,7 +83,7 @@ SAME = {
         HEADER, "Tweet ID,Auteur ,Created At (UTC),LATITUDE,Lng,Message\n"
     ),
     "KoBo names": CLEAN.replace(
-        HEADER, "_id,phone,_submission_time,_gps_latitude,_gps_longitude,your_message\n"
+        HEADER, "_id,sender,_submission_time,_gps_latitude,_gps_longitude,your_message\n"
     ),
     "other order": saved(row[::-1] for row in ROWS),
     "typed coordinates": CLEAN.replace("-20.69", "20.69° W").replace("41.5", "41°30'N"),
@@ -248,3 +248,47 @@ def test_any_text_survives_any_separator(write, texts, separator):
     texts = [f"x{text}x" for text in texts]
     path = write(saved([("id", "text"), *enumerate(texts)], delimiter=separator))
     assert list(imported(path).text) == texts
+
+
+PAIRS = {
+    "-13.4, 22.2": (-13.4, 22.2),
+    "-13.4,22.2": (-13.4, 22.2),
+    "13.4 S, 22.2 W": (-13.4, -22.2),
+    "13°24'00\"N 22°12'00\"E": (13.4, 22.2),
+    "13,4; 22,2": (13.4, 22.2),
+    "13.4 22.2 700 5": (13.4, 22.2),
+    "POINT (22.2 13.4)": (13.4, 22.2),
+}
+
+
+def test_two_coordinates_in_one_cell_are_read_right_or_rejected(write):
+    unclear = ["13,4,22,2", "22.2E 13.4N", "13.4"]
+    frame = imported(write(saved([("GPS", "text"), *((cell, "a") for cell in [*PAIRS, *unclear])])))
+    assert list(zip(frame.lat.round(6), frame.lon.round(6), strict=True)) == list(PAIRS.values())
+    assert frame.attrs["rejected"] == {"BAD_POSITION": 3}
+    chosen = imported(write('where,text\n"1, 2",a\n'), lat_column="where", lon_column="where")
+    assert (chosen.lat[0], chosen.lon[0]) == (1, 2)
+
+
+def test_a_kobo_export_is_dated_by_the_interview_and_not_credited_to_the_enumerator(write):
+    header = (
+        "start,username,Message,_gps_latitude,_gps_longitude,_gps_precision,_uuid,_submission_time"
+    )
+    frame = imported(write(header + "\n2024-03-01T10:00:00+01:00,staff,a,1,2,3000,u,2024-03-20\n"))
+    assert (frame.time[0].day, frame.precision_km[0], frame.person.count()) == (1, 3, 0)
+
+
+def test_a_hotline_log_keeps_withheld_callers_apart_and_leaks_no_number(write):
+    header = "Date de naissance,Date de l'appel,Numéro de téléphone,Source,Description du cas\n"
+    rows = "".join(
+        f"1980-01-01,2024-03-13,{who},23566001122,eau\n" for who in ["masqué"] * 2 + ["1"]
+    )
+    frame = imported(write(header + rows), keep_ids=False)
+    assert (len(frame), frame.person.count(), frame.time[0].year) == (3, 1, 2024)
+    assert "23566001122" not in frame.to_csv()
+
+
+def test_a_chosen_column_need_not_be_in_every_file(write, tmp_path):
+    write("id,message\n1,a\n", "days/1.csv")
+    write("id,said\n2,b\n", "days/2.csv")
+    assert list(imported(tmp_path / "days", text_column="said").text) == ["a", "b"]

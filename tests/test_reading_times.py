@@ -38,6 +38,7 @@ SPELLINGS = {
     "Sun, 13 Sep 2015 17:40:00 +0200": 120,
     "Sun Sep 13 2015 17:40:00 GMT+0200 (Central European Summer Time)": 120,
     "20150913154000": 0,
+    "201509131540": 0,
     "20150913T154000Z": 0,
     "١٣/٠٩/٢٠١٥ ١٥:٤٠": 0,
     "1442158800": 0,
@@ -103,12 +104,22 @@ def test_the_time_zone_applies_only_to_times_that_name_none(write):
         imported(path, time_zone="Mars")
 
 
-def test_date_and_time_may_be_in_two_columns(write):
-    frame = imported(write("Date,Time,Message\n13/09/2015,15:40,a\n14/09/2015,,b\n"))
-    assert list(frame.time) == [
-        pd.Timestamp("2015-09-13 15:40Z"),
-        pd.Timestamp("2015-09-14 00:00Z"),
-    ]
+@pytest.mark.parametrize(
+    ("day", "clock", "read"),
+    [
+        ("13/09/2015", "15:40", "15:40"),
+        ("13/09/2015", "15.40", "15:40"),
+        ("13/09/2015", "1540", "15:40"),
+        ("13/09/2015", "3pm", "15:00"),
+        ("13/09/2015", "", "00:00"),
+        ("2015-09-13 00:00:00", "15h", "15:00"),
+        ("2015-09-13 15:40:00", "15", "15:40"),
+        ("2015-09-13", "2015-09-13T15:40:00Z", "15:40"),
+    ],
+)
+def test_date_and_time_may_be_in_two_columns(day, clock, read, write):
+    frame = imported(write(f"Date,Time,Message\n{day},{clock},a\n"))
+    assert frame.time[0] == pd.Timestamp(f"2015-09-13 {read}Z")
 
 
 @given(

@@ -5,7 +5,9 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from datetime import date
+from itertools import groupby
 from pathlib import Path
+from statistics import fmean
 
 import numpy as np
 from matplotlib import dates
@@ -75,17 +77,25 @@ def draw_timeline(
         axes.set_ylabel(f"Posts {each}" + (", scaled to a peak of 100" if reference else ""))
         axes.set_xlim(edges[0], edges[-1])
         if reference:
-            _draw_reference(axes, reference, days[0], days[-1])
+            _draw_reference(axes, reference, days[0], days[-1], length)
         _finish(axes)
 
 
-def _draw_reference(axes: Axes, reference: Reference, first: date, end: date) -> None:
+def _draw_reference(
+    axes: Axes, reference: Reference, first: date, end: date, period_days: int
+) -> None:
     name, points = reference
-    shown = [(day, value) for day, value in points if first <= day <= end]
+    shown = [(dates.date2num(day), value) for day, value in points if first <= day < end]
+    if len(shown) > (end - first).days / period_days:  # finer than the bars: one mean for each
+        by_period = groupby(shown, lambda point: (point[0] - dates.date2num(first)) // period_days)
+        shown = [
+            (dates.date2num(first) + (index + 0.5) * period_days, fmean(v for _, v in members))
+            for index, members in by_period
+        ]
     peak = max((value for _, value in shown), default=0)
     label = f"Reference: {name[:40]}" + ("" if peak > 0 else " (nothing in these dates)")
     axes.plot(
-        dates.date2num([day for day, _ in shown]),
+        [day for day, _ in shown],
         [100 * value / peak if peak > 0 else 0 for _, value in shown],
         color=INK,
         linewidth=1.6,

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -12,14 +11,18 @@ import numpy as np
 
 from ..arrays import Flags, Floats, Integers
 from ..feedback import Feedback
+from ..session import THREADS
 from ..settings.hotspots import Baseline
 from . import excess
 from .getis_ord import Scores, as_published
 from .neighbours import Neighbours
 from .voices import Voices, count_voices, credit_copies
 
-FILTERED_SHARE = 0.5  # where the typical cell matches more than this, there is no background
+# Where the typical cell matches more than this, there is no background. A single period departs
+# from the verdict on its file only beyond these bounds, so that chance does not flip it.
+FILTERED_SHARE, FILTERED_PERIOD_SHARES = 2 / 3, (1 / 3, 3 / 4)
 HISTORY_FACTOR = 3  # the other periods must hold this many times a period's voices
+SURGE_FACTOR, SURGE_VOICES = 3, 20  # a surge: this many times the median, and this many more
 
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
@@ -40,14 +43,14 @@ class Period:
 def in_threads(
     work: Callable[[Item], Outcome], items: Sequence[Item], feedback: Feedback
 ) -> list[Outcome]:
-    """NumPy and PROJ release the GIL. Four threads bound the memory in flight."""
+    """NumPy and PROJ release the GIL."""
 
     def unless_cancelled(item: Item) -> Outcome:
         feedback.check()
         return work(item)
 
     outcomes = []
-    with ThreadPoolExecutor(min(4, os.cpu_count() or 1)) as pool:
+    with ThreadPoolExecutor(THREADS) as pool:
         for outcome in pool.map(unless_cancelled, items):
             outcomes.append(outcome)
             feedback.progress(len(outcomes) / len(items))
@@ -102,7 +105,9 @@ def score_voices(
             reference = excess.evenly(near)
         return excess.score_excess(voices, reference, near)
 
-    baselines = [_baseline(voices, ever_total, wanted) for _, voices in counted]
+    baselines = [wanted] * len(counted)
+    if wanted is Baseline.AUTOMATIC:
+        baselines = _choose_baselines([voices for _, voices in counted])
     scores = in_threads(score, list(enumerate(baselines)), feedback)
     # If every place only ever does what it always does, where posts gather is all there is to show.
     by_history = [n for n, baseline in enumerate(baselines) if baseline is Baseline.HISTORY]
@@ -114,10 +119,21 @@ def score_voices(
     return scores, baselines
 
 
-def _baseline(voices: Voices, ever_total: float, wanted: Baseline) -> Baseline:
-    if wanted is not Baseline.AUTOMATIC:
-        return wanted
-    if np.mean(voices.on_topic / (voices.on_topic + voices.off_topic)) <= FILTERED_SHARE:
-        return Baseline.POSTS
-    now = voices.on_topic.sum()
-    return Baseline.HISTORY if ever_total - now >= HISTORY_FACTOR * now else Baseline.PLACES
+def _choose_baselines(periods: Sequence[Voices]) -> list[Baseline]:
+    shares = [np.mean(each.on_topic / (each.on_topic + each.off_topic)) for each in periods]
+    overall = np.average(shares, weights=[len(each.on_topic) for each in periods])
+    lowest, highest = FILTERED_PERIOD_SHARES
+    has_background = np.array(shares) <= (lowest if overall > FILTERED_SHARE else highest)
+    totals = np.array([each.on_topic.sum() for each in periods])
+    has_history = totals.sum() - totals >= HISTORY_FACTOR * totals
+    return [
+        Baseline.POSTS if background else Baseline.HISTORY if history else Baseline.PLACES
+        for background, history in zip(has_background, has_history, strict=True)
+    ]
+
+
+def surges(periods: Sequence[Period], scores: Sequence[Scores]) -> list[int]:
+    """The periods in which the topic rose all over, which no comparison of places can show."""
+    elsewhere = np.array([each["value"][each["gi_bin"] <= 0].sum() for each in scores])
+    is_surge = elsewhere >= SURGE_FACTOR * np.median(elsewhere) + SURGE_VOICES
+    return [period.index for period, surged in zip(periods, is_surge, strict=True) if surged]

@@ -9,7 +9,15 @@ from ..crs import WGS84, project
 from ..errors import CrossingsError
 from ..session import Session
 from ..settings.hotspots import HotspotSettings, Method, Shape
-from .grid import PAPER_DIVISOR, SMALLEST_CELL_KM, Grid, cell_size_km, equal_area_crs, round_size_km
+from .grid import (
+    COARSEST_KM,
+    PAPER_DIVISOR,
+    SMALLEST_CELL_KM,
+    Grid,
+    cell_size_km,
+    equal_area_crs,
+    round_size_km,
+)
 
 SAMPLE_POSTS = 200_000
 STRAY_PERCENT = 0.5  # on each side, left out of the area that sets the default cell size
@@ -48,7 +56,7 @@ def choose_grid(session: Session, settings: HotspotSettings, posts: int, matches
         else:
             typical_km = float(np.median(sample["precision_km"]))
             size_km = round_size_km(exact, typical_km / PRECISION_IN_CELLS)
-            why += f" Taken as {size_km:g} km, a round size that an update is likely to keep."
+            why += f" Taken as {size_km:g} km, the nearest round size up to {COARSEST_KM} km."
             if typical_km > PRECISION_IN_CELLS * exact:
                 why += (
                     f" It allows for positions that are typically only within {typical_km:.3g} km."

@@ -25,7 +25,9 @@ class Districts:
         self._shapes = regions.shapes
         self.label = f"the areas of {regions.source}"
         # Each as the side of a square of the same area
-        self._sizes_km: Floats = np.sqrt(shapely.area(reproject(self._shapes, WGS84, EQUAL_EARTH))) / 1e3
+        self._sizes_km: Floats = (
+            np.sqrt(shapely.area(reproject(self._shapes, WGS84, EQUAL_EARTH))) / 1e3
+        )
         shapely.prepare(self._shapes)
         self._in_use = Lock()  # GEOS corrupts a prepared shape that two threads test at once
 

@@ -20,6 +20,7 @@ from .voices import Voices
 
 SHARE_MARGIN = 1.25  # a hot spot's odds of a match exceed the usual by at least this factor
 COUNT_MARGIN = 2.0  # the same for counts, which vary far more than shares
+PEAK = 15.0  # the statistic from which a cell is clearly hot by itself: z is about 3.7
 _CERTAIN = 1e6  # the weight of a reference that is known exactly
 _TWO_LOOKS = 2 * math.log(2)  # taken off the statistic, this doubles p
 
@@ -75,6 +76,8 @@ def _score(voices: Voices, reference: Reference, neighbours: Neighbours, hot: Fl
     local = (voices.on_topic_around + 0.5) / (reference.around + 0.5)
     leaning = topic * np.log(local / usual) - reference.own * (local - usual)
     together[leaning <= 0] = 0
+    if (peaks := alone > PEAK).any():  # nor does one voice beside a peak widen it
+        together[(topic <= 1) & (neighbours.around(peaks) > 0)] = 0
 
     statistic = np.where(np.abs(together) > np.abs(alone), together, alone)
     if not reference.is_background:  # silence alone is no evidence of calm

@@ -10,6 +10,8 @@ from .significance import bins, false_discovery_rates, two_sided_p
 
 Scores = dict[str, Floats | Integers]
 
+_TILTS = np.sinh(np.linspace(-5, 5, 201))  # dense around 0
+
 
 def gi_star(values: Floats, neighbours: Neighbours) -> Floats:
     """The z of each place. It is 0 where nothing varies, or a neighbourhood holds every place."""
@@ -32,23 +34,31 @@ def as_published(values: Floats, neighbours: Neighbours) -> Scores:
 def corrected(values: Floats, neighbours: Neighbours) -> Scores:
     """The same z, with p allowing for skewed values and bins allowing for many tests."""
     z = gi_star(values, neighbours)
-    p = two_sided_p(_without_skew(z, values, neighbours.sizes))
+    p = two_sided_p(_without_skew(z, values, neighbours))
     return {"gi_z": z, "gi_p": p, "gi_bin": bins(z, false_discovery_rates(p))}
 
 
-def _without_skew(z: Floats, values: Floats, sizes: Integers) -> Floats:
-    """Shrink each z on the long-tailed side to what a gamma distribution would give it.
+def _without_skew(z: Floats, values: Floats, neighbours: Neighbours) -> Floats:
+    """Shrink each z to what the values' own distribution supports, where that is less.
 
-    The gamma has the skewness that a neighbourhood's sum has when the values are shuffled.
+    This is the saddlepoint approximation to shuffling the values. For normal values it is z itself.
     """
-    count = len(values)
-    if count < 3 or not z.any():
+    if not z.any():
         return z
-    skewness = np.mean(((values - values.mean()) / values.std()) ** 3)
-    finite = (count - 2 * sizes) / (count - 2) * np.sqrt(count - 1)
-    skew = skewness * finite / np.sqrt(np.maximum(sizes * (count - sizes), 1))
-    stretch = z * skew / 2
-    long = stretch > 1e-6
-    shrunk = z.copy()
-    shrunk[long] *= np.sqrt(2 * (stretch[long] - np.log1p(stretch[long]))) / stretch[long]
-    return shrunk
+    standard = (values - values.mean()) / values.std()
+    distinct, repeats = np.unique(standard, return_counts=True)
+    means, roots = [], []
+    for tilt in _TILTS:
+        peak = tilt * distinct[0 if tilt < 0 else -1]
+        weights = repeats * np.exp(tilt * distinct - peak)
+        mean = weights @ distinct / weights.sum()
+        surprise = tilt * mean - peak - np.log(weights.sum() / len(values))
+        means.append(mean)
+        roots.append(np.sqrt(2 * max(surprise, 0)))
+    inside, outside = neighbours.sizes, np.maximum(len(values) - neighbours.sizes, 1)
+    sums = neighbours.around(standard)
+    supported = np.sqrt(
+        inside * np.interp(sums / inside, means, roots) ** 2
+        + outside * np.interp(-sums / outside, means, roots) ** 2
+    )
+    return np.asarray(np.sign(z) * np.minimum(np.abs(z), supported))

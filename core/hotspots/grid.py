@@ -15,6 +15,7 @@ from .neighbours import Neighbours, within
 SMALLEST_CELL_KM = 0.05
 PAPER_DIVISOR = 12
 ROUND_SIZES_KM = (0.1, 0.2, 0.5, 1, 2, 5, 10, 15, 25, 50, 100, 200)
+COARSEST_KM = 50  # a larger cell no longer says where to go, so only vague positions call for one
 EQUAL_EARTH = "EPSG:8857"
 
 _SAMPLE = 20_000
@@ -54,7 +55,8 @@ def cell_size_km(area_km2: float, matches: int, divisor: float) -> float:
 
 def round_size_km(size_km: float, at_least_km: float) -> float:
     allowed = [size for size in ROUND_SIZES_KM if size >= at_least_km] or [ROUND_SIZES_KM[-1]]
-    return min(allowed, key=lambda size: abs(math.log(size / max(size_km, 1e-6))))
+    wanted = min(max(size_km, SMALLEST_CELL_KM), COARSEST_KM)
+    return min(allowed, key=lambda size: abs(math.log(size / wanted)))
 
 
 @dataclass(frozen=True)

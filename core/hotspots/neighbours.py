@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 import shapely
 
-from ..arrays import Floats, Integers
+from ..arrays import Flags, Floats, Integers
 from ..errors import CrossingsError
 from ..geometry import EARTH_RADIUS_KM, Shapes, unit_vectors
 
@@ -34,7 +34,7 @@ class Neighbours:
     def count(self) -> int:
         return len(self.sizes)
 
-    def around(self, values: Floats | Integers) -> Floats:
+    def around(self, values: Floats | Flags) -> Floats:
         """The sum over each place's neighbourhood."""
         sums: Floats = np.add.reduceat(values.take(self.other), self._firsts, dtype=float)
         return sums

@@ -8,6 +8,7 @@ import shapely
 from ..about import About, Kind
 from ..crs import WGS84, km_per_unit, project
 from ..errors import CrossingsError
+from ..feedback import counted
 from ..geometry import Shapes, geometry_type, unit_vectors, wkb_from
 from ..readers.features import only_table, read_features, settle_numbers
 from ..readers.headers import Vocabulary, simplified
@@ -29,7 +30,7 @@ _WRITTEN = ("value", "gi_z", "gi_p", "gi_bin", "expected", "baseline", GEOMETRY)
 def hotspots_of_field(
     session: Session, source: Source, settings: HotspotSettings
 ) -> tuple[Result, Account]:
-    """A column `start` splits the rows into periods. All attributes are kept."""
+    """Where places recur, a column `start` splits them into periods. Attributes are kept."""
     field = settings.field
     tables = open_tables(session, source, _VOCABULARY.including({"value": field}))
     table = only_table(tables, lambda each: each.find(field) in each.columns)
@@ -40,7 +41,8 @@ def hotspots_of_field(
     roles = {
         "value": cells(field),
         "period": start,
-        **{axis: f"coordinate({cells.typed(axes.get(axis, ''))})" for axis in "xy"},
+        "x": f"longitude({cells.typed(axes.get('x', ''))})",
+        "y": f"latitude({cells.typed(axes.get('y', ''))})",
         **{f"kept{n}": cells.typed(name) for n, name in enumerate(kept)},
     }
     placed = "isfinite(x + y)" if table.crs is None else f"{GEOMETRY} IS NOT NULL"
@@ -50,8 +52,14 @@ def hotspots_of_field(
     account = found.scan.account()
     session.run("DELETE FROM features WHERE problem IS NOT NULL")
 
-    rows = session.arrays("""
-        SELECT value, coalesce(x, 0) AS x, coalesce(y, 0) AS y, hash(period) AS period
+    (has_periods,) = session.row(
+        f"SELECT 3 * count(DISTINCT hash(x, y, {GEOMETRY})) <= 2 * count(*) FROM features"
+    )
+    if not has_periods:  # or a briefing would take it for periods
+        kept = [f"{name}_" if name.lower() == "start" else name for name in kept]
+    rows = session.arrays(f"""
+        SELECT value, coalesce(x, 0) AS x, coalesce(y, 0) AS y,
+            hash(CASE WHEN {has_periods} THEN period END) AS period
         FROM features""")
     if table.crs is None:
         shapes = shapely.points(rows["x"], rows["y"])
@@ -87,7 +95,10 @@ def hotspots_of_field(
         tuple(each for each in settings.describe() if each.startswith(("FIELD", "METHOD", "DIST"))),
         f"Getis-Ord Gi* on {field}. Each feature is judged with {rule}.{how}",
     )
-    session.feedback.info(about.method)
+    hot, cold = (int((sign * scores["gi_bin"] > 0).sum()) for sign in (1, -1))
+    session.feedback.info(
+        f"{about.method} {hot:,} are hot and {cold:,} cold, in {counted(len(periods), 'period')}."
+    )
     query = f"""SELECT {attributes} value, gi_z, gi_p, gi_bin::INTEGER AS gi_bin, scores.{GEOMETRY}
         FROM features POSITIONAL JOIN scores"""
     return Result(about, query, crs, geometry_type(shapes)), account

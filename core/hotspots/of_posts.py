@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Sequence
+from datetime import date
 
 import numpy as np
 
@@ -22,7 +23,7 @@ from ..sql import literals
 from ..text.keywords import choose_keywords, describe_topic
 from ..text.matching import Matcher
 from . import voices
-from .by_period import Period, score_as_published, score_voices
+from .by_period import Period, score_as_published, score_voices, surges
 from .cells import choose_grid
 from .counting import Cells, choose_posts, count_posts, locate_posts
 from .districts import Districts
@@ -64,7 +65,8 @@ def hotspots_of_posts(
         scores, baselines = score_voices(
             periods, neighbours, settings.baseline, feedback.part(0.9, 1)
         )
-    _report(session, scores, baselines)
+    surged = tuple(map(calendar.start, surges(periods, scores)))
+    _report(session, periods, scores, baselines, surged)
 
     about = About(
         Kind.HOTSPOTS,
@@ -73,16 +75,36 @@ def hotspots_of_posts(
         settings.describe(),
         _method(settings, cells),
         (earliest, latest),
+        surged,
     )
     query = _store(session, cells, keys, calendar, periods, scores, baselines)
     return Result(about, query, cells.crs, cells.geometry_type), account
 
 
-def _report(session: Session, scores: Sequence[Scores], baselines: Sequence[Baseline]) -> None:
-    for baseline, periods in Counter(baselines).items():
+def _report(
+    session: Session,
+    periods: Sequence[Period],
+    scores: Sequence[Scores],
+    baselines: Sequence[Baseline],
+    surged: Sequence[date],
+) -> None:
+    if baselines:
+        matches = sum(int(period.matches.sum()) for period in periods)
+        heard = round(sum(each["value"].sum() for each in scores))
+        tell = session.feedback.warn if 2 * heard < matches else session.feedback.info
+        tell(
+            f"{counted(matches, 'matching post')} count as {counted(heard, 'voice')}, since an "
+            "account counts once in a cell and period, and copies do not count."
+        )
+    if surged:
+        session.feedback.warn(
+            "The topic rose sharply all over the area, not only in hot spots, in the periods from "
+            f"{', '.join(map(str, surged[-10:]))}."
+        )
+    for baseline, times in Counter(baselines).items():
         if baseline in _NO_BACKGROUND:
             session.feedback.info(
-                f"In {counted(periods, 'period')} no other posts serve as a background: "
+                f"In {counted(times, 'period')} no other posts serve as a background: "
                 f"{_NO_BACKGROUND[baseline]}."
             )
     hot = [int((each["gi_bin"] > 0).sum()) for each in scores]

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Flags, Floats, Integers
+from ..readers.plain_posts import PHONE
 from .neighbours import Neighbours
 
 SHORTEST_COPY_BYTES = 20  # many people type "earthquake!" without copying it
@@ -14,11 +15,12 @@ SHORTEST_COPY_BYTES = 20  # many people type "earthquake!" without copying it
 _WORDS = r"replace(regexp_replace(lower(text), '^rt |@\w+:?|https?://\S+', '', 'g'), ' ', '')"
 
 # Worked out during the scan. A post without an author is a voice of its own, unless repeated.
+# Callers whose words an operator logs alike have not copied each other.
 COLUMNS = {
     "voice": """CASE WHEN account IS NULL THEN hash(text, time, spelt_time, lon, lat)
         ELSE hash(account) END""",
     "is_repost": "coalesce(repost_of IS NOT NULL OR text LIKE 'RT @%', false)",
-    "_said": f"CASE WHEN matched THEN {_WORDS} END",
+    "_said": f"CASE WHEN matched AND platform IS DISTINCT FROM '{PHONE}' THEN {_WORDS} END",
     "wording": f"""CASE WHEN _said IS NULL THEN 0
         WHEN strlen(_said) >= {SHORTEST_COPY_BYTES} OR is_repost THEN hash(_said)
         ELSE 0 END::UBIGINT""",

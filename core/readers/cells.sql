@@ -24,6 +24,12 @@ CREATE MACRO exact_id(cell) AS CASE
     WHEN regexp_full_match(cell, '\d+\.0') THEN cell[:-3]
     WHEN NOT means_nothing(cell) THEN cell END;
 
+-- Callers who hide their number are not all one person.
+CREATE MACRO author_id(cell) AS CASE
+    WHEN cell < 'A' OR NOT regexp_matches(cell, '(?i)^\[?(?:anon|an[oó]nim[oa]|anonym\w*|unknown|withheld|'
+        || 'private|hidden|restricted|deleted|inconnue?|masqu[eé]|desconocid[oa]|unbekannt|مجهول)\]?$')
+    THEN exact_id(cell) END;
+
 CREATE MACRO whole_number(cell) AS TRY_CAST(CASE
     WHEN regexp_full_match(cell, '\d{1,3}([.,\pZ]\d{3})+') THEN regexp_replace(cell, '\D', '', 'g')
     ELSE cell END AS BIGINT);
@@ -36,14 +42,27 @@ CREATE MACRO decimal_number(cell) AS coalesce(
 CREATE MACRO numbers_in(cell) AS
     regexp_extract_all(cell, '-?\d+(?:\.\d+)?(?:[eE][-+]?\d+)?')::DOUBLE[];
 
-CREATE MACRO sexagesimal(cell) AS CASE WHEN regexp_full_match(cell,
-        '(?i)[nsew-]? *\d+(\.\d+)? *[°º]? *(\d+(\.\d+)?[''′’] *(\d+(\.\d+)?(["″”]|'''')?)?)? *[nsew]?')
+CREATE MACRO sexagesimal(cell, sides) AS CASE WHEN regexp_full_match(cell, '(?i)[' || sides || '-]? *'
+        || '\d+(\.\d+)?( *[°º]|[ °º]+\d+(\.\d+)?[''′’] *(\d+(\.\d+)?(["″”]|'''')?)?)? *[' || sides || ']?')
     THEN CASE WHEN regexp_matches(cell, '(?i)[sw-]') THEN -1 ELSE 1 END * list_inner_product(
         list_resize(numbers_in(ltrim(cell, '-')), 3, 0), [1, 1 / 60, 1 / 3600]) END;
 
 -- Also 38.19 N and 38°11'24"N.
-CREATE MACRO coordinate(cell) AS coalesce(
-    decimal_number(cell), sexagesimal(trim(replace(cell::VARCHAR, ',', '.'))));
+CREATE MACRO latitude(cell) AS coalesce(
+    decimal_number(cell), sexagesimal(trim(replace(cell::VARCHAR, ',', '.')), 'ns'));
+
+CREATE MACRO longitude(cell) AS coalesce(
+    decimal_number(cell), sexagesimal(trim(replace(cell::VARCHAR, ',', '.')), 'ew'));
+
+-- Two coordinates in one cell, as text. What cannot be split stays whole, and so is unreadable.
+CREATE MACRO coordinate_pair(cell) AS CASE
+    WHEN regexp_matches(cell, '(?i)^(?:point ?z? ?)?[(\[]') THEN numbers_in(cell)::VARCHAR[]
+    WHEN regexp_matches(cell, '(?i)[ns].*[ew]$')
+        THEN string_split(regexp_replace(cell, '(?i)([ns])[ ,;]*', '\1;'), ';')
+    WHEN contains(cell, ';') THEN string_split(cell, ';')
+    WHEN contains(cell, ' ') THEN string_split_regex(cell, ' *,? +,?')
+    WHEN len(string_split(cell, ',')) = 2 THEN string_split(cell, ',')
+    WHEN means_nothing(cell) THEN NULL ELSE [cell || ' ?', cell || ' ?'] END;
 
 -- Text cut at a length limit can end in half an emoji, which a strict JSON parser refuses.
 CREATE MACRO without_half_emoji(doc) AS regexp_replace(

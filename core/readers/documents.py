@@ -13,7 +13,7 @@ from typing import Any
 import pyarrow as pa
 
 from .. import arrays
-from ..session import MEMORY_LIMIT_MB, Session
+from ..session import Session
 from ..sql import literal, literals
 from . import json_values
 from .files import InputFile
@@ -21,6 +21,8 @@ from .raw import Progress, RawTable, Reason
 
 SAMPLE_RECORDS = 300
 PATH_DEPTH = 4
+LARGE_CHARACTERS = 4_000_000
+BATCH_RECORDS = 10_000
 
 # Where APIs put their list of records. `*` is every item of a list.
 _ENVELOPES = (
@@ -62,7 +64,10 @@ def read_json(file: InputFile, chosen_encoding: str, session: Session) -> list[R
         with file.open_text(encoding) as (text, done):
             for chunk in split(text, file.name):
                 progress(done())
-                yield chunk
+                if any(len(each) > LARGE_CHARACTERS for each in chunk):
+                    yield from _taken_apart(chunk, file.name)
+                else:
+                    yield chunk
 
     def read(_: Sequence[int], progress: Progress) -> Iterator[pa.RecordBatch]:
         return (arrays.batch({"doc": arrays.texts(chunk)}) for chunk in chunks(progress) if chunk)
@@ -71,7 +76,6 @@ def read_json(file: InputFile, chosen_encoding: str, session: Session) -> list[R
         sample = next((chunk for chunk in start if chunk), [])[:SAMPLE_RECORDS]
     if not sample:
         return []
-    _make_room(session, max(map(len, sample)))
     documents = list(_parsed(sample, file.name))
     envelope = _envelope(documents)
     records = chain.from_iterable(_unwrapped(each, envelope) or [each] for each in documents)
@@ -95,6 +99,19 @@ def read_json(file: InputFile, chosen_encoding: str, session: Session) -> list[R
     ]
 
 
+def _taken_apart(chunk: Sequence[str], name: str) -> Iterator[list[str]]:
+    """A large document as its records. DuckDB would take quadratic time to split it."""
+    for text in chunk:
+        parsed = list(_parsed([text], name)) if len(text) > LARGE_CHARACTERS else []
+        envelope = _envelope(parsed)
+        if envelope is None or "includes" in parsed[0]:
+            yield [text]
+            continue
+        records = _unwrapped(parsed[0], envelope)
+        for first in range(0, len(records), BATCH_RECORDS):
+            yield list(map(json.dumps, records[first : first + BATCH_RECORDS]))
+
+
 def _parsed(sample: Sequence[str], name: str) -> Iterator[Any]:
     for text in sample:
         try:
@@ -102,13 +119,6 @@ def _parsed(sample: Sequence[str], name: str) -> Iterator[Any]:
                 yield json.loads(text)
         except RecursionError as error:
             raise json_values.too_deep(name) from error
-
-
-def _make_room(session: Session, characters: int) -> None:
-    """A parsed document cannot spill to disk, so a huge one needs a higher memory limit."""
-    needed_mb = 20 * characters // 10**6
-    if needed_mb > MEMORY_LIMIT_MB // 2:
-        session.run("RESET memory_limit")
 
 
 def _envelope(documents: Sequence[Any]) -> str | None:
@@ -155,39 +165,44 @@ def _records_sql(envelope: str | None) -> str:
         WHEN json_valid(without_half_emoji(doc)) THEN without_half_emoji(doc) END AS valid
         FROM batches)"""
     if envelope == "data":
-        return _WITH_INCLUDES.replace("DOCUMENTS", documents)
+        return _with_includes(documents)
     path = literal("$." + envelope.replace(".*", "[*]") + "[*]")
     return f"""
         SELECT file, unnest(CASE WHEN len(items) > 0 THEN items ELSE [whole] END) AS doc
         FROM (SELECT file, whole, json_extract_string(valid, {path}) AS items FROM {documents})"""
 
 
-# Twitter's v2 API lists authors, places and retweeted posts beside `data`, by id. Each record gets
-# its own under `included`.
-_WITH_INCLUDES = """
+def _with_includes(documents: str) -> str:
+    """Twitter's v2 API lists authors, places and retweeted posts beside `data`, by id.
+
+    Each record gets its own under `included`. They are looked up before the page is taken apart,
+    or DuckDB would copy the whole page for every record.
+    """
+
+    def looked_up(part: int, key: str) -> str:
+        places = f"list_transform(keys, lambda key: coalesce(list_position(ids{part}, {key}), 0))"
+        return f"unnest(list_select(json_extract_string(part[{part}], '$[*]'), {places}))"
+
+    ids = ", ".join(f"json_extract_string(part[{n}], '$[*].id') AS ids{n}" for n in (2, 3, 4))
+    return f"""
     WITH parts AS (
         SELECT file, whole, json_extract_string(
             valid, ['$.data', '$.includes.users', '$.includes.places', '$.includes.tweets']) AS part
-        FROM DOCUMENTS
-    ), records AS (
-        SELECT file,
-            json_extract_string(part[2], '$[*]') AS users,
-            json_extract_string(part[2], '$[*].id') AS user_ids,
-            json_extract_string(part[3], '$[*]') AS places,
-            json_extract_string(part[3], '$[*].id') AS place_ids,
-            json_extract_string(part[4], '$[*]') AS tweets,
-            json_extract_string(part[4], '$[*].id') AS tweet_ids,
-            unnest(CASE WHEN part[1] LIKE '[{%' THEN json_extract_string(part[1], '$[*]')
-                        WHEN part[1] LIKE '{"%' THEN [part[1]] ELSE [whole] END) AS record
+        FROM {documents}
+    ), pages AS (
+        SELECT file, part, CASE WHEN part[1] LIKE '[{{%' THEN json_extract_string(part[1], '$[*]')
+            WHEN part[1] LIKE '{{"%' THEN [part[1]] ELSE [whole] END AS records
         FROM parts
     ), keyed AS (
-        SELECT *, json_at(record, ['$.author_id', '$.geo.place_id', '$.referenced_tweets']) AS key
-        FROM records
+        SELECT *, {ids}, list_transform(records, lambda record: json_at(
+            record, ['$.author_id', '$.geo.place_id', '$.referenced_tweets'])) AS keys
+        FROM pages
+    ), paired AS (
+        SELECT file, unnest(records) AS record, {looked_up(2, "key[1]")} AS author,
+            {looked_up(3, "key[2]")} AS place, {looked_up(4, "retweeted(key[3], 'id')")} AS original
+        FROM keyed
     )
-    SELECT file, CASE WHEN record LIKE '{"%' THEN concat(
-        '{"included":{"author":', coalesce(users[list_position(user_ids, key[1])], 'null'),
-        ',"place":', coalesce(places[list_position(place_ids, key[2])], 'null'),
-        ',"retweeted":',
-        coalesce(tweets[list_position(tweet_ids, retweeted(key[3], 'id'))], 'null'),
-        '},', record[2:]) ELSE record END AS doc
-    FROM keyed"""
+    SELECT file, CASE WHEN record LIKE '{{"%' THEN concat(
+        '{{"included":{{"author":', coalesce(author, 'null'), ',"place":', coalesce(place, 'null'),
+        ',"retweeted":', coalesce(original, 'null'), '}},', record[2:]) ELSE record END AS doc
+    FROM paired"""

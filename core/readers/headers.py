@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
 
 HEADER_SEARCH_ROWS = 50
@@ -19,16 +19,21 @@ def simplified(name: str) -> str:
     return "".join(filter(str.isalnum, letters))
 
 
+def _matcher(name: str) -> Callable[[str, str], bool] | None:
+    return str.endswith if name.startswith("*") else str.startswith if name.endswith("*") else None
+
+
 class Vocabulary:
     """The names under which each role's column is known, best first.
 
-    `*name` stands for any name that ends so, provided that only one column does.
+    `*name` stands for any name that ends so and `name*` for any that starts so, provided that only
+    one column does.
     """
 
     def __init__(self, spellings: Mapping[str, str]) -> None:
         self.spellings = dict(spellings)
         self._names = {
-            role: [(name.startswith("*"), simplified(name)) for name in names.split()]
+            role: [(_matcher(name), simplified(name)) for name in names.split()]
             for role, names in spellings.items()
         }
 
@@ -42,8 +47,8 @@ class Vocabulary:
             free.setdefault(simplified(column), column)
         found = {}
         for role, names in self._names.items():
-            for is_ending, name in names:
-                fits = [n for n in free if n.endswith(name)] if is_ending else [name]
+            for matches, name in names:
+                fits = [n for n in free if matches(n, name)] if matches else [name]
                 if name and len(fits) == 1 and fits[0] in free:
                     found[role] = free.pop(fits[0])
                     break

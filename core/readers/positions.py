@@ -52,7 +52,7 @@ def parsed(query: str) -> str:
     """
     return f"""
     WITH numeric AS (
-        SELECT *, coordinate(lon) AS x, coordinate(lat) AS y, numbers_in(box) AS corners
+        SELECT *, longitude(lon) AS x, latitude(lat) AS y, numbers_in(box) AS corners
         FROM ({query})
     ), judged AS (
         SELECT *, abs(x) + abs(y) BETWEEN 1e-9 AND 1e300 AS is_point,

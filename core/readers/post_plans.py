@@ -33,6 +33,9 @@ def plan_posts(
     feedback: Feedback,
 ) -> list[Plan]:
     """`needs` are the roles that a tool cannot do without; `chosen` is role to column."""
+    for name in chosen.values():
+        if not any(table.find(name) for table in tables):
+            raise CrossingsError(f'{tables[0].name} has no column "{name}".', _listing(tables[0]))
     plans, strangers, explained = [], [], set()
     for table in tables:
         cells = Cells(with_centres(table))
@@ -53,6 +56,8 @@ def plan_posts(
             feedback.info(f"{table.name}: {explanation}")
     if all(_lacking(plan, needs) for plan in plans):
         _require((plans or strangers)[0], needs if plans else {"text", *needs})
+    if all(_lacking(plan, ["time"]) for plan in plans):
+        feedback.warn("No column of times was recognised. If there is one, give TIME_COLUMN.")
     for plan in strangers:
         feedback.warn(f"Skipped {plan.cells.table.name}: it has no column of text or authors.")
     return plans
@@ -61,8 +66,6 @@ def plan_posts(
 def _roles(cells: Cells, chosen: Mapping[str, str]) -> tuple[Roles, str]:
     table = cells.table
     found = {role: table.find(name) for role, name in chosen.items()}
-    if absent := [chosen[role] for role, column in found.items() if column is None]:
-        raise CrossingsError(f'{table.name} has no column "{absent[0]}".', _listing(table))
     chosen = {role: column for role, column in found.items() if column}
     columns = recognise_columns(cells, chosen)
     platform = recognise_platform(table.columns)
@@ -73,10 +76,8 @@ def _roles(cells: Cells, chosen: Mapping[str, str]) -> tuple[Roles, str]:
     roles.setdefault("is_post", f"{roles['post_id']} IS NOT NULL")
     if table.crs is not None or {"lon", "lat"} <= {r for r, c in columns.items() if "." not in c}:
         plain = plain_layout(cells, columns)  # someone has geocoded the export
-        for axis in ("lon", "lat"):
-            roles[axis] = (
-                f"coalesce(coordinate({plain[axis]}), coordinate({roles.get(axis, NOTHING)}))"
-            )
+        for axis, read in (("lon", "longitude"), ("lat", "latitude")):
+            roles[axis] = f"coalesce({read}({plain[axis]}), {read}({roles.get(axis, NOTHING)}))"
         roles["precision_km"] = plain["precision_km"]
     roles |= {role: cells(column) for role, column in chosen.items()}
     return roles, f"an export from {platform.name.title()}."
@@ -103,6 +104,7 @@ def _require(plan: Plan, needs: Collection[str]) -> None:
     raise CrossingsError(
         f"{table.name} has no {' and no '.join(what)} that Crossings recognises.",
         f"Name it {', and '.join(names)}, or choose it in Import posts ({', '.join(options)}). "
+        + 'For one column with "latitude, longitude", give its name for both. ' * ("lat" in lacking)
         + _listing(table),
     )
 

@@ -20,6 +20,7 @@ from .post_plans import plan_posts
 from .raw import Reason, Source
 from .scan import NOTHING, Account, Scan, prepare, scan
 from .sources import open_tables
+from .strays import is_plausible
 
 # What a tool that writes posts keeps, beside the time and position that every tool gets.
 _STORED = {
@@ -80,6 +81,9 @@ def read_posts(
     _check_format(found)
     positions.check(found, columns_were_chosen="lat" in chosen)
     times.settle(found, settings.date_order, zone)
+    if "time" in request.needs:
+        session.run(f"""UPDATE scanned SET problem = {Reason.STRAY_TIME.sql}
+            WHERE problem IS NULL AND NOT {is_plausible(session, "scanned")}""")
     _reject_repeats(found)
     account = found.account()
     if request.store:
@@ -95,7 +99,7 @@ def _shape(query: str, request: Request, is_mixed: bool) -> str:
             exact_id(post_id) AS post_id, exact_id(repost_of) AS repost_of,
             coalesce(problem, CASE WHEN is_post IS NOT TRUE THEN {Reason.NOT_A_POST.sql} END)
                 AS problem),
-            exact_id(person) AS account_id
+            author_id(person) AS account_id
         FROM ({query})"""
     # An imported table's times are UTC, even where its file format cannot say so.
     query = f"""

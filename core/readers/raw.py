@@ -25,6 +25,7 @@ class Reason(Enum):
     EMPTY = "neither text nor a position"
     NO_TIME = "no time"
     BAD_TIME = "an unreadable time"
+    STRAY_TIME = "a time half a year or more from all others, probably mistyped"
     NO_POSITION = "no position"
     BAD_POSITION = "an unreadable or impossible position"
     NO_VALUE = "no readable number"

@@ -23,18 +23,25 @@ VOCABULARY = Vocabulary(
 )
 
 
-def read_reference(session: Session, source: Source) -> tuple[str, list[tuple[date, float]]]:
+def read_reference(
+    session: Session, source: Source, column: str = ""
+) -> tuple[str, list[tuple[date, float]]]:
     """The series' name and its points. The values are in the column after the dates by default."""
     table = only_table(open_tables(session, source, VOCABULARY), lambda _: True)
     columns = VOCABULARY.recognise(table.columns)
     dates = columns.get("time")
     after = table.columns[table.columns.index(dates) + 1 :] if dates else ()
     values = columns.get("value") or next(iter(after), None)
+    if column and (values := table.find(column)) is None:
+        raise CrossingsError(
+            f'{table.name} has no column "{column}".', f"Choose one of: {', '.join(after)}."
+        )
     if dates is None or values is None:
         raise CrossingsError(
             f"The reference series {table.name} needs a column of dates and one of numbers.",
             "Name them date and value.",
         )
+    session.feedback.info(f'The reference series is "{values}" in {table.name}.')
     cells = Cells(table)
     number = f"replace({cells(values)}, '<1', '0')"  # Google Trends writes "<1"
     reject = f"CASE WHEN {times.MISSING} THEN {Reason.NO_TIME.sql} END"

@@ -7,6 +7,7 @@ import zipfile
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
+from datetime import datetime, time
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -79,5 +80,16 @@ def _opened(file: InputFile, path: Path) -> Iterator[Any]:
 
 def _rows(sheet: Any) -> Iterator[list[str]]:
     sheet.reset_dimensions()  # some programs write a wrong size, which would cut the table short
-    for row in sheet.iter_rows(values_only=True):
-        yield ["" if value is None else str(value) for value in row]
+    for row in sheet.iter_rows():
+        yield [_as_text(cell) for cell in row]
+
+
+def _as_text(cell: Any) -> str:
+    value = cell.value
+    if (
+        isinstance(value, datetime)
+        and value.time() == time()
+        and "h" not in cell.number_format.lower()
+    ):
+        value = value.date()  # a day, which no time zone may shift
+    return "" if value is None else str(value)

@@ -33,11 +33,11 @@ _ZONES |= {"mst": -420, "mdt": -360, "pst": -480, "pdt": -420}
 _ISO = r"^\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(?:\.\d+)?(?:Z|[+-]\d\d(?::?\d\d)?)?$"
 _OFFSET = r"[+-]\d\d?(?::?\d\d)?"
 _CLOCK = (
-    r"(\d\d?)[:h](\d\d)(?::(\d\d(?:[.,]\d+)?))? ?(?:([ap])\.? ?m\b\.?)? ?"
+    r"(\d\d?)[:h](\d\d)(?::(\d\d(?:[.,]\d+)?)?)? ?(?:([ap])\.? ?m\b\.?)? ?"
     rf"((?:utc|gmt)? ?{_OFFSET}\b|(?:{'|'.join(_ZONES)})\b)?(?: ?[(\[].*[)\]])?"
 )
-_COMPACT = r"^(\d{8})[t ]?(\d\d)(\d\d)(\d\d)(z|\b)"
-_NUMBER = r"^(?:\d{5}(?:[.,]\d+)?|(?:\d{9,13}|\d{15,19})(?:\.\d+)?)$"  # 14 digits are a date
+_COMPACT = r"^(\d{8})[t ]?(\d\d)(\d\d)(\d\d)?(z|\b)"
+_NUMBER = r"^(?:\d{5}(?:[.,]\d+)?|(?:\d{9,10}|\d{13}|\d{16}|\d{19})(?:\.\d+)?)$"
 _REAL_ZONE = "coalesce(abs(zone_min), 0) <= 15 * 60"
 _IN_RANGE = f"BETWEEN '{FIRST_YEAR}-01-01' AND '{LAST_YEAR}-12-31'"
 

@@ -57,9 +57,13 @@ class HotspotSettings(TopicSettings):
         advanced=True,
     )
     start_date: date | None = setting(
-        None, "First day", "The first period starts on this day.", kind=date, advanced=True
+        None,
+        "First day (YYYY-MM-DD)",
+        "The first period starts on this day.",
+        kind=date,
+        advanced=True,
     )
-    end_date: date | None = setting(None, "Last day", kind=date, advanced=True)
+    end_date: date | None = setting(None, "Last day (YYYY-MM-DD)", kind=date, advanced=True)
     extent: Bounds | None = setting(None, "Area of interest", kind=Bounds, advanced=True)
 
 
@@ -68,7 +72,7 @@ class BriefingSettings(Settings):
     title: str = setting("", "Title", "By default the result's own title.")
     day: date | None = setting(
         None,
-        "A day in the period to show",
+        "A day in the period to show (YYYY-MM-DD)",
         "By default the latest period, and on a second page the strongest one.",
         kind=date,
     )

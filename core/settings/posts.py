@@ -90,4 +90,6 @@ class TopicSettings(Settings):
 
 @dataclass(frozen=True)
 class FilterSettings(PrivacySettings, TopicSettings):
-    pass
+    reference_column: str = setting(
+        "", "Column of the reference series", "By default the one after the dates.", advanced=True
+    )

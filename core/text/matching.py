@@ -25,7 +25,7 @@ LETTERS_FOR_EITHER_END_OF_A_TAG = 5
 LETTERS_FOR_ANYWHERE_IN_A_TAG = 7
 # A shorter keyword of unstated language takes only English endings: war is not in "ware".
 LETTERS_FOR_ANY_LANGUAGE = 6
-SHORTEST_STEM = 3
+SHORTEST_FORM = 4  # news does not match new
 SIEVE_LETTERS = 8
 
 _BETWEEN_WORDS = r"[\s_#'’\x{a0}\-]*"
@@ -170,8 +170,8 @@ def _inflections(word: str, keyword: Keyword, rules: Rules) -> tuple[list[str], 
         variants |= {word + e for e in rule.get("endings", "").split() if _same_script(e, word)}
         for old, new in rule.get("changes", {}).items():
             stem = word.removesuffix(old)
-            if stem != word and len(stem) > SHORTEST_STEM:
-                variants |= {stem + ending.strip("-") for ending in new.split()}
+            forms = (stem + ending.strip("-") for ending in new.split() if stem != word)
+            variants |= {form for form in forms if len(form) >= SHORTEST_FORM <= len(word)}
     return sorted(prefixes), sorted(variants)
 
 

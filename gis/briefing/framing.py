@@ -9,7 +9,7 @@ import numpy as np
 from qgis.core import QgsCoordinateReferenceSystem, QgsPointXY, QgsRectangle
 
 from ...core.crs import WGS84, project
-from ...core.hotspots.grid import equal_area_crs
+from ...core.hotspots.grid import EQUAL_EARTH, equal_area_crs
 
 MARGIN = 1.35
 NARROWEST_CELLS = 26  # a map is at least this many cells across, to show what lies around
@@ -19,7 +19,11 @@ NARROWEST_CELLS = 26  # a map is at least this many cells across, to show what l
 class Frame:
     crs: QgsCoordinateReferenceSystem
     extent: QgsRectangle
-    is_world: bool
+    centre: QgsPointXY | None  # of the projection, in degrees; None on a world map
+
+    @property
+    def is_world(self) -> bool:
+        return self.centre is None
 
 
 def frame(corners: Sequence[QgsPointXY], aspect: float) -> Frame:
@@ -33,4 +37,6 @@ def frame(corners: Sequence[QgsPointXY], aspect: float) -> Frame:
     context = min(max(NARROWEST_CELLS * cell, 20e3), 900e3)
     width = max((high - low)[0] * MARGIN, (high - low)[1] * MARGIN * aspect, context)
     extent = QgsRectangle.fromCenterAndSize(QgsPointXY(*(low + high) / 2), width, width / aspect)
-    return Frame(QgsCoordinateReferenceSystem(crs), extent, is_world=crs.startswith("EPSG"))
+    origin = project(np.zeros(1), np.zeros(1), crs, WGS84)
+    centre = None if crs == EQUAL_EARTH else QgsPointXY(*np.ravel(origin))
+    return Frame(QgsCoordinateReferenceSystem(crs), extent, centre)

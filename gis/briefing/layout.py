@@ -40,7 +40,7 @@ from .shown_layer import shown_period
 LEFT, WIDTH = 10, 277
 MAP = Box(LEFT, 31, 203, 149)
 SIDE_X, SIDE_WIDTH = 219, 68
-LOCATOR = Box(SIDE_X, 150, SIDE_WIDTH, 30)
+LOCATOR = Box(SIDE_X, 152, SIDE_WIDTH, 28)
 PLACE_HEIGHT = 8.6
 LEGEND_ROW_HEIGHT = 4.3
 SOURCES_LISTED = 4
@@ -57,21 +57,25 @@ def add_briefing(
     name = next(name for name in names if manager.layoutByName(name) is None)
     layout = QgsPrintLayout(project)
     layout.setName(name)
-    borders, provinces, land = basemap.borders(), basemap.provinces(), basemap.land()
-    results = [shown_period(page) for page in pages]
     group = project.layerTreeRoot().addGroup(f"Briefing: {name}")
-    for layer in [*borders, *results, provinces, land]:
-        project.addMapLayer(layer, False)
-        group.addLayer(layer).setExpanded(False)
     group.setItemVisibilityChecked(False)
     group.setExpanded(False)
 
-    for number, (page, result) in enumerate(zip(pages, results, strict=True)):
+    for number, page in enumerate(pages):
         paper = QgsLayoutItemPage(layout)
         paper.setPageSize("A4", QgsLayoutItemPage.Orientation.Landscape)
         layout.pageCollection().addPage(paper)
         sheet, view = Sheet(layout, number), frame(page.outline, MAP.width / MAP.height)
-        main = sheet.map("Map", MAP, [*borders, result, provinces, land], view.crs, view.extent)
+        borders, provinces, land = basemap.borders(), basemap.provinces(), basemap.land()
+        if view.centre is not None:
+            basemap.hide_far_side([*borders, provinces, land], view.centre)
+        result = shown_period(page)
+        layers = [*borders, result, provinces, land]
+        folder = group.addGroup(f"Page {number + 1}")
+        folder.setItemVisibilityChecked(number == 0)
+        for layer in project.addMapLayers(layers, False):
+            folder.addLayer(layer).setExpanded(False)
+        main = sheet.map("Map", MAP, layers, view.crs, view.extent)
         _header(sheet, page, settings)
         _scale_bar(sheet, main, view)
         below = _legend(sheet, page, main, result, _places(sheet, page, MAP.y))
@@ -94,7 +98,10 @@ def _header(sheet: Sheet, page: Page, settings: BriefingSettings) -> None:
 def _places(sheet: Sheet, page: Page, top: float) -> float:
     """Returns where the list ends."""
     sheet.text("Finding", page.finding, Box(SIDE_X, top, SIDE_WIDTH, 14), 10, bold=True)
-    top += 16
+    top += 14.5
+    if page.meaning:
+        sheet.text("Meaning", page.meaning, Box(SIDE_X, top, SIDE_WIDTH, 10), 7.5, MUTED)
+        top += 10.5
     room = MAP.y + MAP.height - top - 12 - LEGEND_ROW_HEIGHT * len(_legend_rows(page))
     for number, place in enumerate(page.places[: int(room // PLACE_HEIGHT)], 1):
         x, width = SIDE_X + 5, SIDE_WIDTH - 5
@@ -179,13 +186,14 @@ def _locator(sheet: Sheet, main: QgsLayoutItemMap, land: QgsVectorLayer, view: F
 
 
 def _footer(sheet: Sheet, page: Page, settings: BriefingSettings, view: Frame) -> None:
-    sources = list(page.about.sources[:SOURCES_LISTED])
+    # The marks keep a right-to-left name from turning the sentence around.
+    sources = [f"\u200e{name}\u200e" for name in page.about.sources[:SOURCES_LISTED]]
     if more := len(page.about.sources) - len(sources):
         sources.append(f"and {more:,} more")
     caveat = "Posts show who is writing, not how many people are there."
     is_of_posts = any(each.startswith("TOPIC=") for each in page.about.settings)
     keywords = [f"Keywords: {s[9:]}." for s in page.about.settings if s.startswith("KEYWORDS=")]
-    method = [page.meaning, page.about.method, *keywords, caveat * is_of_posts]
+    method = [page.about.method, *keywords, caveat * is_of_posts]
     made = datetime.now(timezone.utc).strftime("%Y-%m-%d %H:%M UTC")
     projection = "Equal Earth" if view.is_world else "Lambert azimuthal equal-area"
     columns = {

@@ -21,6 +21,7 @@ from qgis.core import (
     QgsExpression,
     QgsFeature,
     QgsFeatureRequest,
+    QgsGeometry,
     QgsPointXY,
     QgsVectorLayer,
 )
@@ -32,6 +33,7 @@ from ...core.feedback import Feedback, counted
 from ...core.hotspots.findings import clusters
 from ...core.periods import span
 from ...core.privacy import is_restricted
+from ...core.readers.regions import VOCABULARY as REGION_COLUMNS
 from ..basemap import PlaceNames
 from ..layers import stored_table
 from ..styles import CLASSES, PATTERNS
@@ -44,6 +46,7 @@ _BASELINES = {
     "history": "Hot means more posts than this place usually has.",
     "places": "Hot means more posts than other places have, so large towns may stand out.",
 }
+_SURGE = " The topic also rose sharply all over the area."
 
 
 @dataclass(frozen=True)
@@ -133,6 +136,8 @@ def _periods(
     for cell in layer.getFeatures(request.setFlags(Qgis.FeatureRequestFlag.NoGeometry)):
         strength[_as_date(cell["start"])] += _number(cell, "value")
     strongest = max(strength, key=strength.__getitem__, default=starts[-1])
+    if not strength and about.surges:
+        strongest = about.surges[-1]
     if strongest == starts[-1]:
         return [(strongest, "")]
     return [(starts[-1], "the latest period"), (strongest, "the strongest period")]
@@ -151,15 +156,10 @@ def _page(
     found = clusters(shapes, np.array([_strength(cell, about.kind) for cell in hot]))
     if about.kind is Kind.EMERGING:  # the newest first
         found.sort(key=lambda cluster: list(PATTERNS).index(hot[cluster.strongest][field]))
-    places = []
-    for cluster in found[:PLACES_LISTED]:
-        cell = hot[cluster.strongest]
-        spot = cell.geometry().pointOnSurface().asPoint()
-        position = to_degrees.transform(spot)
-        own_name = cell["name"] if "name" in cell.fields().names() else None
-        verdict = cell[field] if about.kind is Kind.EMERGING else counted(cluster.cells, "cell")
-        detail = f"{_coordinates(position)}  ·  {str(verdict).removesuffix(' hot spot')}"
-        places.append(Place(str(own_name or names.at(position) or "Open water"), spot, detail))
+    places = [
+        _place(hot[cluster.strongest], cluster.cells, about.kind, to_degrees, names)
+        for cluster in found[:PLACES_LISTED]
+    ]
 
     days = about.days
     if start:
@@ -173,15 +173,33 @@ def _page(
         about,
         start,
         ", ".join(filter(None, [days and span(*days), remark])),
-        _finding(len(found), places, about.kind),
-        _BASELINES.get(str(baseline), ""),
+        _finding(len(found), places, about.kind, start in about.surges),
+        _BASELINES.get(str(baseline), "") + _SURGE * (start in about.surges and bool(found)),
         places,
         {cell[field] for cell in cells if cell[field] or cell[field] == 0},
         list(_corners(hot or cells, to_degrees)),
     )
 
 
-def _finding(count: int, places: Sequence[Place], kind: Kind) -> str:
+def _place(
+    cell: QgsFeature, cells: int, kind: Kind, to_degrees: QgsCoordinateTransform, names: PlaceNames
+) -> Place:
+    spot, area = cell.geometry().pointOnSurface().asPoint(), cell.geometry()
+    position = to_degrees.transform(spot)
+    area.transform(to_degrees)
+    if area.boundingBox().width() > 180:  # across the date line
+        area = QgsGeometry.fromPointXY(position)
+    columns = cell.fields().names()
+    name_column = REGION_COLUMNS.recognise(columns).get("name")
+    size = counted(cells, "cell" if "col" in columns and not name_column else "area")
+    verdict = cell["pattern"].removesuffix(" hot spot") if kind is Kind.EMERGING else size
+    name = (name_column and cell[name_column]) or names.of(area)
+    return Place(str(name), spot, f"{_coordinates(position)}  ·  {verdict}")
+
+
+def _finding(count: int, places: Sequence[Place], kind: Kind, is_surge: bool) -> str:
+    if not count and is_surge:
+        return "The topic rose sharply all over the area. No single place stands out."
     if not count:
         return "No place stands out" + (" in the last period." if kind is Kind.EMERGING else ".")
     if kind is Kind.EMERGING:

@@ -1,0 +1,35 @@
+"""Stray times. One mistyped year would otherwise become the latest period of a briefing."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from datetime import date
+from itertools import accumulate, pairwise
+
+from ..session import Session
+
+GAP_DAYS = 180
+FEWEST_POSTS = 100  # among fewer, nothing counts as stray
+STRAY_SHARE = 0.002
+
+
+def is_plausible(session: Session, table: str) -> str:
+    """SQL for whether `time` lies within the bulk of a scan's times."""
+    days = session.rows(f"""
+        SELECT time::DATE, count(*) FROM {table}
+        WHERE problem IS NULL AND time IS NOT NULL GROUP BY ALL ORDER BY 1""")
+    total = sum(posts for _, posts in days)
+    if total < FEWEST_POSTS:
+        return "true"
+    few = max(1, total * STRAY_SHARE)
+    return f"(time::DATE BETWEEN '{_edge(days, few)}' AND '{_edge(days[::-1], few)}')"
+
+
+def _edge(days: Sequence[tuple[date, int]], few: float) -> date:
+    """The day after the last long gap that has only a few posts beyond it."""
+    edge = days[0][0]
+    passed = accumulate(posts for _, posts in days)
+    for beyond, ((outer, _), (inner, _)) in zip(passed, pairwise(days), strict=False):
+        if beyond <= few and abs((inner - outer).days) >= GAP_DAYS:
+            edge = inner
+    return edge
