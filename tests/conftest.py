@@ -1,3 +1,4 @@
+import gc
 import os
 from pathlib import Path
 
@@ -66,6 +67,7 @@ def plugin(qgis_app, qgis_processing):
     loaded.initGui()
     yield loaded
     loaded.unload()
+    gc.collect()  # a layer that a caught exception still holds would crash GDAL at exit
 
 
 @pytest.fixture
