@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from importlib.util import find_spec
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
 from qgis.core import (
     Qgis,
@@ -26,6 +25,8 @@ if TYPE_CHECKING:
     from .job import Job
 
 LIBRARIES = ("duckdb", "numpy", "pyarrow", "pyproj", "shapely")
+
+Outcome = TypeVar("Outcome")
 
 
 class Tool(QgsProcessingAlgorithm):
@@ -109,38 +110,47 @@ class Tool(QgsProcessingAlgorithm):
         self, values: Values, context: QgsProcessingContext, _: QgsProcessingFeedback
     ) -> bool:
         """Runs on the main thread, the only one that may touch the project's layers."""
-        self._job: Job | None = None
-        self._failure: QgsProcessingException | None = None
-        try:
-            with _explained():
-                from .job import Job
-
-                self._job = Job(self, values, context)
-        except QgsProcessingException as failure:
-            self._failure = failure  # raised from here, it would not reach a script
-        return True
+        self._job: Job | str = _attempt(lambda: self._prepared(values, context))
+        return True  # an error raised here would not reach a script, so it waits for the run
 
     def processAlgorithm(
         self, _: Values, context: QgsProcessingContext, feedback: QgsProcessingFeedback | None
     ) -> Values:
-        if self._job is None:
-            raise self._failure or QgsProcessingException("The run was not prepared.")
-        job, self._job = self._job, None
-        with _explained(), job.running(self, context, feedback or QgsProcessingFeedback()):
+        outcome = _attempt(lambda: self._performed(context, feedback or QgsProcessingFeedback()))
+        if isinstance(outcome, str):
+            raise QgsProcessingException(outcome)
+        return outcome
+
+    def _prepared(self, values: Values, context: QgsProcessingContext) -> Job:
+        from .job import Job
+
+        return Job(self, values, context)
+
+    def _performed(
+        self, context: QgsProcessingContext, feedback: QgsProcessingFeedback
+    ) -> Values | str:
+        job, self._job = self._job, "This run is over."
+        if isinstance(job, str):
+            return job
+        with job.running(self, context, feedback):
             self.perform(job)
         return job.results
 
 
-@contextmanager
-def _explained() -> Iterator[None]:
+def _attempt(work: Callable[[], Outcome]) -> Outcome | str:
+    """The outcome, or the message for the user.
+
+    QGIS never frees an exception that reaches it. One raised from here would keep the run's layers
+    open, and its posts in memory, through the traceback.
+    """
     try:
-        yield
+        return work()
     except CrossingsError as error:
-        raise QgsProcessingException(str(error)) from None
+        return str(error)
     except ModuleNotFoundError as error:
-        raise QgsProcessingException(str(_not_installed([str(error.name)]))) from None
+        return str(_not_installed([str(error.name)]))
     except Cancelled:
-        raise QgsProcessingException("Cancelled. No output was changed.") from None
+        return "Cancelled. No output was changed."
 
 
 def _not_installed(libraries: list[str]) -> CrossingsError:

@@ -67,7 +67,7 @@ def plugin(qgis_app, qgis_processing):
     loaded.initGui()
     yield loaded
     loaded.unload()
-    gc.collect()  # a layer that a caught exception still holds would crash GDAL at exit
+    gc.collect()  # a layer left in a reference cycle would crash GDAL at exit
 
 
 @pytest.fixture

@@ -1,3 +1,4 @@
+import gc
 from unicodedata import normalize
 
 import pytest
@@ -14,6 +15,7 @@ from qgis.core import (
 from qgis.PyQt.QtGui import QColor, QImage
 
 from crossings.benchmarks.scene import CROSSING, Scene
+from crossings.gis.basemap import PlaceNames
 from crossings.gis.styles import BINS, PATTERNS
 
 
@@ -111,6 +113,8 @@ def test_what_cannot_be_briefed_is_refused(run, spots, tmp_path):
     with pytest.raises(QgsProcessingException, match="no period that includes 2016-01-01"):
         brief(spots, DAY="2016-01-01")
     assert not (tmp_path / "a.pdf").exists()
+    gc.collect()
+    assert not [each for each in gc.get_objects() if type(each) is PlaceNames]  # nor its layer
 
 
 @pytest.mark.parametrize("looks", [BINS, PATTERNS], ids=["hot spots", "emerging"])
