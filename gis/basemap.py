@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from functools import cache
 from pathlib import Path
 
 from qgis.core import (
@@ -22,12 +23,13 @@ from qgis.core import (
     QgsVectorLayer,
     QgsVectorLayerSimpleLabeling,
 )
-from qgis.PyQt.QtGui import QColor, QFont
+from qgis.PyQt.QtGui import QColor, QFont, QFontInfo
 
 from ..core.errors import CrossingsError
 
 SEA, LAND = "#dfe9f0", "#faf9f6"
 CREDIT = "Natural Earth"
+FONTS = ("Segoe UI", "Helvetica Neue", "Noto Sans", "Ubuntu", "DejaVu Sans")
 COAST_DEGREES = 0.5  # a place this close to land is named after it
 FAR_SIDE_DEGREES = 12
 # Names in the base map that are out of date, or too long for a list
@@ -42,9 +44,15 @@ RENAMED = {
 }
 
 
+@cache
+def _font_family() -> str:
+    """One that is installed, or QGIS would try to download it."""
+    installed = (name for name in FONTS if QFontInfo(QFont(name)).family() == name)
+    return next(installed, str(QFontInfo(QFont()).family()))
+
+
 def text_format(points: float, colour: str, *, bold: bool = False, halo: str = "") -> QgsTextFormat:
-    font = QFont()
-    font.setFamilies(["Segoe UI", "Helvetica Neue", "Noto Sans", "Ubuntu", "DejaVu Sans"])
+    font = QFont(_font_family())
     font.setBold(bold)
     style = QgsTextFormat()
     style.setFont(font)

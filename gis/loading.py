@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from qgis.core import (
+    QgsApplication,
     QgsMapLayer,
     QgsProcessingContext,
     QgsProcessingFeedback,
@@ -13,7 +14,8 @@ from qgis.core import (
 
 from ..core.about import About
 from .metadata import layer_name
-from .styles import dress
+from .scene import set_the_scene
+from .styles import CLASSES, dress
 
 # A post-processor that Python no longer refers to never fires.
 _WAITING: set[_Dresser] = set()
@@ -25,10 +27,12 @@ class _Dresser(QgsProcessingLayerPostProcessorInterface):
         self._about = about
 
     def postProcessLayer(
-        self, layer: QgsMapLayer, _context: QgsProcessingContext, _feedback: QgsProcessingFeedback
+        self, layer: QgsMapLayer, context: QgsProcessingContext, _feedback: QgsProcessingFeedback
     ) -> None:
         dress(layer, self._about)
         _WAITING.discard(self)
+        if self._about.kind in CLASSES and QgsApplication.platform() == "desktop":
+            set_the_scene(context.project(), layer)
 
 
 def dress_on_load(

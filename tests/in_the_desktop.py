@@ -9,6 +9,7 @@ import processing
 from qgis.core import QgsProcessingOutputLayerDefinition, QgsProject
 from qgis.PyQt.QtCore import Qt, QTimer
 from qgis.PyQt.QtTest import QTest
+from qgis.utils import iface
 
 project, seen = QgsProject.instance(), {}
 
@@ -28,7 +29,8 @@ def click_through(tool, **values):
             break
     dialog.grab().save(f"{tool}-log.png")
     dialog.close()
-    return project.mapLayer(min(set(project.mapLayers()) - before))
+    added = map(project.mapLayer, set(project.mapLayers()) - before)
+    return max(added, key=lambda layer: bool(layer.metadata().history()))
 
 
 def work():
@@ -37,6 +39,8 @@ def work():
     spots = click_through("hotspots", INPUT=posts)
     for layer in (posts, matching, spots, click_through("emerginghotspots", INPUT=spots)):
         seen[layer.name()] = [layer.renderer().type(), layer.temporalProperties().isActive()]
+    seen["base maps"] = len(project.mapLayersByName("Land"))
+    seen["step in days"] = iface.mapCanvas().temporalController().frameDuration().days()
     click_through("briefing", INPUT=[spots.id()], OUTPUT=str(Path("briefing.pdf").resolve()))
     seen["layouts"] = len(project.layoutManager().layouts())
 

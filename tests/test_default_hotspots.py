@@ -76,6 +76,7 @@ def test_noise_cannot_make_a_hot_spot(noise, share, tmp_path):
 def test_fixed_answers_on_a_form_are_not_copies(tmp_path):
     answer = "Category: refugees need shelter"
     scene = Scene().add(9_000, 0).add(300, 1, text=answer).add(30, 1, CROSSING, week=1, text=answer)
+    scene.add(100, 1, text="Category: refugees need water").add(200, 1, CITY, user="loud")
     assert is_only_at(hotspots(scene.save(tmp_path)), CROSSING, "2015-09-14")
 
 

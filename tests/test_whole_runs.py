@@ -105,6 +105,8 @@ def test_the_dialogs_of_the_real_desktop_lead_from_a_file_to_a_briefing(tmp_path
         "RESTRICTED Posts on refugees and displacement": ["singleSymbol", True],
         "Hot spots of posts on refugees and displacement": ["categorizedSymbol", True],
         "Emerging hot spots of posts on refugees and displacement": ["categorizedSymbol", False],
+        "base maps": 1,
+        "step in days": 7,
         "layouts": 1,
     }
     assert "One hot spot" in PdfReader(tmp_path / "briefing.pdf").pages[0].extract_text()

@@ -92,6 +92,9 @@ def _draw_reference(
             (dates.date2num(first) + (index + 0.5) * period_days, fmean(v for _, v in members))
             for index, members in by_period
         ]
+    elif len(shown) > 1:  # each date starts the time that its value stands for
+        half = np.median(np.diff([day for day, _ in shown])) / 2
+        shown = [(day + half, value) for day, value in shown]
     peak = max((value for _, value in shown), default=0)
     label = f"Reference: {name[:40]}" + ("" if peak > 0 else " (nothing in these dates)")
     axes.plot(
@@ -107,7 +110,7 @@ def _finish(axes: Axes) -> None:
     is_short = np.ptp(axes.get_xlim()) < 8  # where automatic ticks would be hours
     axes.xaxis.set_major_locator(dates.DayLocator() if is_short else dates.AutoDateLocator())
     axes.xaxis.set_major_formatter(dates.DateFormatter("%d %b\n%Y"))
-    axes.yaxis.set_major_locator(MaxNLocator(integer=True))
+    axes.yaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10]))
     axes.yaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
     axes.set_ylim(bottom=0)
     axes.grid(axis="y", color="#e4e7eb")

@@ -26,7 +26,7 @@ def clusters(shapes: Shapes, strength: Floats) -> list[Cluster]:
     pairs = touching(shapes)
     links = csr_matrix((np.ones(len(pairs.other)), pairs.other, np.r_[0, np.cumsum(pairs.sizes)]))
     _, group = csgraph.connected_components(links, directed=False)
-    order = np.argsort(-strength, kind="stable")
+    order = np.lexsort((-pairs.sizes, -strength))  # among equals, the most central
     _, firsts, sizes = np.unique(group[order], return_index=True, return_counts=True)
     return [
         Cluster(int(order[first]), int(size))

@@ -28,11 +28,15 @@ COLUMNS = {
 
 
 def has_stock_wordings(wording: Integers, voice: Integers) -> bool:
-    """Whether most wordings are shared between accounts, as a form's fixed answers are."""
+    """Whether most wordings are shared between accounts, as a form's fixed answers are.
+
+    All that only one account says counts once, so that a tireless one cannot tip the balance.
+    """
     worded = np.flatnonzero(wording)
     _, first, which = np.unique(wording[worded], return_index=True, return_inverse=True)
-    shared = np.bincount(which, voice[worded] != voice[worded][first][which]) > 0
-    return bool(2 * shared.sum() > len(shared))
+    author = voice[worded][first]
+    shared = np.bincount(which, voice[worded] != author[which]) > 0
+    return bool(shared.sum() > len(np.unique(author[~shared])))
 
 
 def credit_copies(voice: Integers, wording: Integers) -> Integers:

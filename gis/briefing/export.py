@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from pathlib import Path
 
-from qgis.core import Qgis, QgsLayoutExporter, QgsProject
+from qgis.core import Qgis, QgsLayoutExporter, QgsProject, QgsReferencedRectangle
 
 from ...core.errors import CrossingsError
 from ...core.feedback import Feedback
@@ -42,7 +42,12 @@ def export_briefing(
             is_saved = is_saved and b"%%EOF" in path.read_bytes()[-16:]  # Qt overlooks a full disk
         if project_path:
             project.layerTreeRoot().findGroups()[0].setItemVisibilityChecked(True)
-            project.setCrs(pages[0].layer.crs())
+            shown = layout.itemById("Map, page 1")
+            project.setCrs(shown.crs())
+            project.setBackgroundColor(shown.backgroundColor())
+            project.viewSettings().setDefaultViewExtent(
+                QgsReferencedRectangle(shown.extent(), shown.crs())
+            )
             project.setFilePathStorage(Qgis.FilePathType.Absolute)  # the file is yet to be moved
             is_saved &= project.write(str(project_path))
     finally:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
@@ -215,9 +214,7 @@ def _strength(cell: QgsFeature, kind: Kind) -> float:
         # Neighbours share a z, so the cell with the most in it names the place.
         return max(_number(cell, "value"), 1e-9) if _number(cell, "gi_bin") > 0 else 0
     is_hot = str(cell["pattern"]).endswith("hot spot") and cell["pattern"] != "historical hot spot"
-    return is_hot * (
-        1 + _number(cell, "hot_periods") + math.tanh(_number(cell, "trend_z") / 10) / 2
-    )
+    return is_hot * (1 + _number(cell, "hot_periods"))
 
 
 def _features(layer: QgsVectorLayer, start: date | None, limit: int = -1) -> list[QgsFeature]:

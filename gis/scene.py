@@ -1,0 +1,68 @@
+"""Making a result readable in the desktop: something to find one's way by, and a time step."""
+
+from __future__ import annotations
+
+from qgis import utils
+from qgis.core import (
+    Qgis,
+    QgsCoordinateReferenceSystem,
+    QgsCoordinateTransform,
+    QgsDateTimeRange,
+    QgsInterval,
+    QgsMapLayer,
+    QgsProject,
+    QgsReferencedRectangle,
+    QgsVectorLayer,
+)
+from qgis.PyQt.QtCore import QDate, QDateTime, Qt, QTime
+from qgis.PyQt.QtGui import QColor
+
+from . import basemap
+from .styles import CLASSES
+
+
+def set_the_scene(project: QgsProject, result: QgsVectorLayer) -> None:
+    if not result.isSpatial() or not result.crs().isValid():
+        return
+    if not any(map(_gives_bearings, project.mapLayers().values())):
+        _add_base_map(project, result)
+    if result.temporalProperties().isActive():
+        _step_by_period(result)
+
+
+def _gives_bearings(layer: QgsMapLayer) -> bool:
+    if not isinstance(layer, QgsVectorLayer):
+        return True
+    is_result = any(field in layer.fields().names() for field, _ in CLASSES.values())
+    return bool(layer.geometryType() == Qgis.GeometryType.Polygon and not is_result)
+
+
+def _add_base_map(project: QgsProject, result: QgsVectorLayer) -> None:
+    layers = [*basemap.borders(), basemap.provinces(), basemap.land()]
+    if result.crs().projectionAcronym() == "laea":
+        degrees = QgsCoordinateReferenceSystem("EPSG:4326")
+        origin = QgsCoordinateTransform(result.crs(), degrees, project).transform(0, 0)
+        basemap.hide_far_side(layers, origin)
+    # Or the first view, and Zoom Full, would show the whole world.
+    project.viewSettings().setPresetFullExtent(
+        QgsReferencedRectangle(result.extent(), result.crs())
+    )
+    project.setBackgroundColor(QColor(basemap.SEA))
+    group = project.layerTreeRoot().addGroup("Base map")
+    group.setExpanded(False)
+    for layer in project.addMapLayers(layers, False):
+        group.addLayer(layer)
+
+
+def _step_by_period(result: QgsVectorLayer) -> None:
+    """QGIS would step by the hour. A controller that is in use is left alone."""
+    controller = utils.iface.mapCanvas().temporalController()
+    start, end = (result.fields().indexOf(name) for name in ("start", "end"))
+    if controller.navigationMode() != Qgis.TemporalNavigationMode.Disabled or min(start, end) < 0:
+        return
+    days = result.minimumValue(start), result.minimumValue(end), result.maximumValue(end)
+    if not all(isinstance(day, QDate) for day in days):
+        return
+    first, second, last = (QDateTime(day, QTime(0, 0), Qt.TimeSpec.UTC) for day in days)
+    controller.setTemporalExtents(QgsDateTimeRange(first, last))
+    controller.setFrameDuration(QgsInterval(first.daysTo(second), Qgis.TemporalUnit.Days))
