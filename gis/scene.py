@@ -14,7 +14,7 @@ from qgis.core import (
     QgsReferencedRectangle,
     QgsVectorLayer,
 )
-from qgis.PyQt.QtCore import QDate, QDateTime, Qt, QTime
+from qgis.PyQt.QtCore import QDate, QDateTime, Qt, QTime, QTimer
 from qgis.PyQt.QtGui import QColor
 
 from . import basemap
@@ -43,7 +43,7 @@ def _add_base_map(project: QgsProject, result: QgsVectorLayer) -> None:
         degrees = QgsCoordinateReferenceSystem("EPSG:4326")
         origin = QgsCoordinateTransform(result.crs(), degrees, project).transform(0, 0)
         basemap.hide_far_side(layers, origin)
-    # Or the first view, and Zoom Full, would show the whole world.
+    # Or Zoom Full would show the whole world.
     project.viewSettings().setPresetFullExtent(
         QgsReferencedRectangle(result.extent(), result.crs())
     )
@@ -52,6 +52,7 @@ def _add_base_map(project: QgsProject, result: QgsVectorLayer) -> None:
     group.setExpanded(False)
     for layer in project.addMapLayers(layers, False):
         group.addLayer(layer)
+    QTimer.singleShot(0, utils.iface.mapCanvas().zoomToProjectExtent)  # once QGIS has set the CRS
 
 
 def _step_by_period(result: QgsVectorLayer) -> None:

@@ -63,8 +63,9 @@ def test_an_imported_table_and_its_source_in_one_folder_count_once(run, write, t
     assert (result["ROWS_USED"], result["ROWS_REJECTED"]) == (2, 2)
 
 
-def test_a_geopackage_opens_styled_temporal_and_described(run, posts, tmp_path):
-    output = run("hotspots", INPUT=posts, CELL_SIZE_KM=25, OUTPUT=tmp_path / "a.gpkg")["OUTPUT"]
+def test_a_geopackage_opens_styled_temporal_and_described(run, posts, write, tmp_path):
+    settings = {"CELL_SIZE_KM": 25, "KEYWORDS": write("refugee", "list.txt")}
+    output = run("hotspots", INPUT=posts, OUTPUT=tmp_path / "a.gpkg", **settings)["OUTPUT"]
     layer = QgsVectorLayer(output)
     layer.loadDefaultStyle()  # as the desktop does; the constructor switches time off again
     public = "start end col row posts matches value gi_z gi_p gi_bin".split()

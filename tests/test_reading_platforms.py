@@ -160,6 +160,14 @@ def test_no_value_strays_into_a_neighbouring_row(write, kinds):
     assert dict(zip(frame.post_id, frame.repost_of.fillna(""), strict=True)) == expected
 
 
+@pytest.mark.parametrize("places", [None, [], [None], "odd", [{"name": "no id"}]])
+def test_a_page_whose_includes_are_incomplete_still_reads(places, write):
+    page = {"data": [V2], "includes": INCLUDES | {"places": places, "tweets": []}}
+    whole = {"data": [V2 | {"id": "2"}], "includes": INCLUDES | {"places": [{}, PLACE]}}
+    frame = imported(write(lines(page, whole), "a.jsonl"))
+    assert (list(frame.place.fillna("")), list(frame.followers)) == (["", "Berlin"], [5, 5])
+
+
 def test_mastodon_html_becomes_text_and_a_boost_names_its_source(write):
     toot = {
         "id": "1",

@@ -180,17 +180,22 @@ def _with_includes(documents: str) -> str:
     """
 
     def looked_up(part: int, key: str) -> str:
-        places = f"list_transform(keys, lambda key: coalesce(list_position(ids{part}, {key}), 0))"
-        return f"unnest(list_select(json_extract_string(part[{part}], '$[*]'), {places}))"
+        # list_select can crash on a place outside the list, so "not found" is the first item.
+        items = f"list_concat(['null'], json_at(part[{part}], '$[*]')::VARCHAR[])"
+        place = f"coalesce(list_position(ids{part}, {key}), 0) + 1"
+        return f"unnest(list_select({items}, list_transform(keys, lambda key: {place})))"
 
-    ids = ", ".join(f"json_extract_string(part[{n}], '$[*].id') AS ids{n}" for n in (2, 3, 4))
+    ids = ", ".join(
+        f"list_transform(json_at(part[{n}], '$[*]'), lambda item: json_at(item, '$.id')) AS ids{n}"
+        for n in (2, 3, 4)
+    )
     return f"""
     WITH parts AS (
         SELECT file, whole, json_extract_string(
             valid, ['$.data', '$.includes.users', '$.includes.places', '$.includes.tweets']) AS part
         FROM {documents}
     ), pages AS (
-        SELECT file, part, CASE WHEN part[1] LIKE '[{{%' THEN json_extract_string(part[1], '$[*]')
+        SELECT file, part, CASE WHEN part[1] LIKE '[{{%' THEN json_at(part[1], '$[*]')
             WHEN part[1] LIKE '{{"%' THEN [part[1]] ELSE [whole] END AS records
         FROM parts
     ), keyed AS (

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterator
 from dataclasses import dataclass, field, fields
 from enum import Enum
@@ -63,7 +64,12 @@ class Settings:
         """The settings as `NAME=value`, for a result's metadata."""
         values = ((name, getattr(self, name)) for name, _ in self.declared())
         return tuple(
-            f"{name.upper()}={value.name.lower() if isinstance(value, Enum) else value}"
-            for name, value in values
-            if value not in (None, "")
+            f"{name.upper()}={_shown(value)}" for name, value in values if value not in (None, "")
         )
+
+
+def _shown(value: object) -> object:
+    if isinstance(value, Enum):
+        return value.name.lower()
+    is_file = isinstance(value, str) and os.path.isfile(value)
+    return os.path.basename(str(value)) if is_file else value  # a path may name the user
