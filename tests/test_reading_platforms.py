@@ -196,6 +196,15 @@ def test_a_bluesky_address_does_not_give_the_account_away(write):
     assert frame.repost_of[1] == frame.post_id[0] == f"at://{frame.person[0]}/app.bsky.feed.post/3k"
 
 
+def test_the_jetstream_gives_its_posts_and_rejects_other_events(write):
+    commit = {"rkey": "3k", "record": {"text": "hello", "createdAt": WHEN}}
+    like = {"rkey": "3l", "record": {"createdAt": WHEN}}
+    events = [{"did": "did:plc:ann", "commit": each} for each in (commit, like)]
+    frame = imported(write(lines(*events), "a.jsonl"))
+    assert (frame.post_id[0], frame.text[0]) == ("at://did:plc:ann/app.bsky.feed.post/3k", "hello")
+    assert frame.attrs["rejected"] == {"NOT_A_POST": 1}
+
+
 @pytest.mark.parametrize("large", [100, 10**6])
 def test_a_whole_telegram_export_gives_its_messages(large, write, monkeypatch):
     monkeypatch.setattr(documents, "LARGE_CHARACTERS", large)
