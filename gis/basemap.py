@@ -9,6 +9,9 @@ from pathlib import Path
 from qgis.core import (
     Qgis,
     QgsApplication,
+    QgsCoordinateReferenceSystem,
+    QgsCoordinateTransform,
+    QgsCoordinateTransformContext,
     QgsFeature,
     QgsFeatureRequest,
     QgsFillSymbol,
@@ -25,9 +28,11 @@ from qgis.core import (
 )
 from qgis.PyQt.QtGui import QColor, QFont, QFontInfo
 
+from ..core.crs import WGS84
 from ..core.errors import CrossingsError
 
 SEA, LAND = "#dfe9f0", "#faf9f6"
+DEGREES = QgsCoordinateReferenceSystem(WGS84)
 CREDIT = "Natural Earth"
 FONTS = ("Segoe UI", "Helvetica Neue", "Noto Sans", "Ubuntu", "DejaVu Sans")
 COAST_DEGREES = 0.5  # a place this close to land is named after it
@@ -71,13 +76,22 @@ def read_only(source: str, name: str) -> QgsVectorLayer:
     return QgsVectorLayer(source, name, "ogr", options)
 
 
-def land() -> QgsVectorLayer:
+def layers_for(crs: QgsCoordinateReferenceSystem) -> list[QgsVectorLayer]:
+    """The base map for a map in this CRS, topmost first: borders, then provinces and land."""
+    layers = [*_borders(), _provinces(), _land()]
+    if crs.projectionAcronym() == "laea":
+        to_degrees = QgsCoordinateTransform(crs, DEGREES, QgsCoordinateTransformContext())
+        _hide_far_side(layers, to_degrees.transform(0, 0))
+    return layers
+
+
+def _land() -> QgsVectorLayer:
     """To draw at the bottom."""
     fill = {"color": LAND, "outline_color": "#b9c4cc", "outline_width": "0.12"}
     return _layer("countries", "Land", QgsFillSymbol.createSimple(fill))
 
 
-def provinces() -> QgsVectorLayer:
+def _provinces() -> QgsVectorLayer:
     """To draw below a result. They would only clutter a map of several countries."""
     layer = _layer("states_provinces", "Provinces", _outline("#bcc3ca", "0.15"))
     layer.setScaleBasedVisibility(True)
@@ -86,7 +100,7 @@ def provinces() -> QgsVectorLayer:
     return layer
 
 
-def borders() -> list[QgsVectorLayer]:
+def _borders() -> list[QgsVectorLayer]:
     """To draw above a result, topmost first."""
     dashes = {"color": "#6b7480", "width": "0.25", "line_style": "dash"}
     disputed = _layer("disputed_borders", "Disputed borders", QgsLineSymbol.createSimple(dashes))
@@ -125,7 +139,7 @@ def _names(province: QgsFeature) -> tuple[str, str]:
     return str(province["name"] or ""), RENAMED.get(country, country)
 
 
-def hide_far_side(layers: Iterable[QgsVectorLayer], centre: QgsPointXY) -> None:
+def _hide_far_side(layers: Iterable[QgsVectorLayer], centre: QgsPointXY) -> None:
     """An azimuthal map would turn the country opposite its centre inside out, over everything."""
     opposite = QgsPointXY((centre.x() + 360) % 360 - 180, -centre.y())
     around = QgsRectangle.fromCenterAndSize(opposite, FAR_SIDE_DEGREES, FAR_SIDE_DEGREES)

@@ -5,8 +5,6 @@ from __future__ import annotations
 from qgis import utils
 from qgis.core import (
     Qgis,
-    QgsCoordinateReferenceSystem,
-    QgsCoordinateTransform,
     QgsDateTimeRange,
     QgsInterval,
     QgsMapLayer,
@@ -18,7 +16,7 @@ from qgis.PyQt.QtCore import QDate, QDateTime, Qt, QTime, QTimer
 from qgis.PyQt.QtGui import QColor
 
 from . import basemap
-from .styles import CLASSES
+from .styles import kind_of
 
 
 def set_the_scene(project: QgsProject, result: QgsVectorLayer) -> None:
@@ -33,16 +31,10 @@ def set_the_scene(project: QgsProject, result: QgsVectorLayer) -> None:
 def _gives_bearings(layer: QgsMapLayer) -> bool:
     if not isinstance(layer, QgsVectorLayer):
         return True
-    is_result = any(field in layer.fields().names() for field, _ in CLASSES.values())
-    return bool(layer.geometryType() == Qgis.GeometryType.Polygon and not is_result)
+    return bool(layer.geometryType() == Qgis.GeometryType.Polygon and kind_of(layer) is None)
 
 
 def _add_base_map(project: QgsProject, result: QgsVectorLayer) -> None:
-    layers = [*basemap.borders(), basemap.provinces(), basemap.land()]
-    if result.crs().projectionAcronym() == "laea":
-        degrees = QgsCoordinateReferenceSystem("EPSG:4326")
-        origin = QgsCoordinateTransform(result.crs(), degrees, project).transform(0, 0)
-        basemap.hide_far_side(layers, origin)
     # Or Zoom Full would show the whole world.
     project.viewSettings().setPresetFullExtent(
         QgsReferencedRectangle(result.extent(), result.crs())
@@ -50,7 +42,7 @@ def _add_base_map(project: QgsProject, result: QgsVectorLayer) -> None:
     project.setBackgroundColor(QColor(basemap.SEA))
     group = project.layerTreeRoot().addGroup("Base map")
     group.setExpanded(False)
-    for layer in project.addMapLayers(layers, False):
+    for layer in project.addMapLayers(basemap.layers_for(result.crs()), False):
         group.addLayer(layer)
     QTimer.singleShot(0, utils.iface.mapCanvas().zoomToProjectExtent)  # once QGIS has set the CRS
 

@@ -79,6 +79,12 @@ CLASSES: dict[Kind, tuple[str, dict[int, Look] | dict[str, Look]]] = {
 }
 
 
+def kind_of(layer: QgsVectorLayer) -> Kind | None:
+    """Which classed result a layer is, going by its fields."""
+    names = layer.fields().names()
+    return next((kind for kind, (field, _) in CLASSES.items() if field in names), None)
+
+
 def dress(layer: QgsVectorLayer, about: About) -> None:
     """Give a result its style, its link to the temporal controller and its metadata."""
     if about.kind in CLASSES and layer.isSpatial():

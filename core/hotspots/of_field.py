@@ -82,7 +82,8 @@ def hotspots_of_field(
         near, rule = _neighbours(shapes[members], crs, settings.distance_band_km)
         for name, values in score(rows["value"][members], near).items():
             scores[name][members] = values
-    session.store("scores", scores | {GEOMETRY: wkb_from(shapes, geometry_type(shapes))})
+    layer_type = geometry_type(shapes)
+    session.store("scores", scores | {GEOMETRY: wkb_from(shapes, layer_type)})
 
     attributes = "".join(f"kept{n} AS {identifier(name)}, " for n, name in enumerate(kept))
     how = (
@@ -101,7 +102,7 @@ def hotspots_of_field(
     )
     query = f"""SELECT {attributes} value, gi_z, gi_p, gi_bin::INTEGER AS gi_bin, scores.{GEOMETRY}
         FROM features POSITIONAL JOIN scores"""
-    return Result(about, query, crs, geometry_type(shapes)), account
+    return Result(about, query, crs, layer_type), account
 
 
 def _check_columns(table: RawTable, field: str) -> dict[str, str]:

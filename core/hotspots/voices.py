@@ -32,20 +32,24 @@ def has_stock_wordings(wording: Integers, voice: Integers) -> bool:
 
     All that only one account says counts once, so that a tireless one cannot tip the balance.
     """
-    worded = np.flatnonzero(wording)
-    _, first, which = np.unique(wording[worded], return_index=True, return_inverse=True)
-    author = voice[worded][first]
+    worded, which, author = _first_authors(voice, wording)
     shared = np.bincount(which, voice[worded] != author[which]) > 0
     return bool(shared.sum() > len(np.unique(author[~shared])))
 
 
 def credit_copies(voice: Integers, wording: Integers) -> Integers:
     """Give all posts with one wording to the account that used it first. 0 is no wording."""
+    worded, which, author = _first_authors(voice, wording)
+    credited = voice.copy()
+    credited[worded] = author[which]
+    return credited
+
+
+def _first_authors(voice: Integers, wording: Integers) -> tuple[Integers, Integers, Integers]:
+    """The posts that have a wording, the number of each one's wording, and who used each first."""
     worded = np.flatnonzero(wording)
     _, first, which = np.unique(wording[worded], return_index=True, return_inverse=True)
-    credited = voice.copy()
-    credited[worded] = voice[worded][first][which]
-    return credited
+    return worded, which, voice[worded][first]
 
 
 @dataclass(frozen=True)

@@ -24,7 +24,7 @@ CREATE MACRO exact_id(cell) AS CASE
     WHEN regexp_full_match(cell, '\d+\.0') THEN cell[:-3]
     WHEN NOT means_nothing(cell) THEN cell END;
 
--- Callers who hide their number are not all one person.
+-- Callers who hide their number are not all one person. Numeric ids, below 'A', skip the search.
 CREATE MACRO author_id(cell) AS CASE
     WHEN cell < 'A' OR NOT regexp_matches(cell, '(?i)^\[?(?:anon|an[oó]nim[oa]|anonym\w*|unknown|withheld|'
         || 'private|hidden|restricted|deleted|inconnue?|masqu[eé]|desconocid[oa]|unbekannt|مجهول)\]?$')

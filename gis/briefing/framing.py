@@ -19,11 +19,7 @@ NARROWEST_CELLS = 26  # a map is at least this many cells across, to show what l
 class Frame:
     crs: QgsCoordinateReferenceSystem
     extent: QgsRectangle
-    centre: QgsPointXY | None  # of the projection, in degrees; None on a world map
-
-    @property
-    def is_world(self) -> bool:
-        return self.centre is None
+    is_world: bool
 
 
 def frame(corners: Sequence[QgsPointXY], aspect: float) -> Frame:
@@ -37,6 +33,4 @@ def frame(corners: Sequence[QgsPointXY], aspect: float) -> Frame:
     context = min(max(NARROWEST_CELLS * cell, 20e3), 900e3)
     width = max((high - low)[0] * MARGIN, (high - low)[1] * MARGIN * aspect, context)
     extent = QgsRectangle.fromCenterAndSize(QgsPointXY(*(low + high) / 2), width, width / aspect)
-    origin = project(np.zeros(1), np.zeros(1), crs, WGS84)
-    centre = None if crs == EQUAL_EARTH else QgsPointXY(*np.ravel(origin))
-    return Frame(QgsCoordinateReferenceSystem(crs), extent, centre)
+    return Frame(QgsCoordinateReferenceSystem(crs), extent, is_world=crs == EQUAL_EARTH)

@@ -66,9 +66,7 @@ def add_briefing(
         paper.setPageSize("A4", QgsLayoutItemPage.Orientation.Landscape)
         layout.pageCollection().addPage(paper)
         sheet, view = Sheet(layout, number), frame(page.outline, MAP.width / MAP.height)
-        borders, provinces, land = basemap.borders(), basemap.provinces(), basemap.land()
-        if view.centre is not None:
-            basemap.hide_far_side([*borders, provinces, land], view.centre)
+        *borders, provinces, land = basemap.layers_for(view.crs)
         result = shown_period(page)
         layers = [*borders, result, provinces, land]
         folder = group.addGroup(f"Page {number + 1}")

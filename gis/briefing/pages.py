@@ -13,7 +13,6 @@ import numpy as np
 import shapely
 from qgis.core import (
     Qgis,
-    QgsCoordinateReferenceSystem,
     QgsCoordinateTransform,
     QgsCoordinateTransformContext,
     QgsCsException,
@@ -33,12 +32,11 @@ from ...core.hotspots.findings import clusters
 from ...core.periods import span
 from ...core.privacy import is_restricted
 from ...core.readers.regions import VOCABULARY as REGION_COLUMNS
-from ..basemap import PlaceNames
+from ..basemap import DEGREES, PlaceNames
 from ..layers import stored_table
-from ..styles import CLASSES, PATTERNS
+from ..styles import CLASSES, PATTERNS, kind_of
 
 PLACES_LISTED = 6
-DEGREES = QgsCoordinateReferenceSystem("EPSG:4326")
 
 _BASELINES = {
     "posts": "Hot means a higher share of posts on the topic than elsewhere.",
@@ -88,14 +86,13 @@ def period_filter(start: date) -> str:
 
 
 def _about(layer: QgsVectorLayer) -> About:
-    columns = layer.fields().names()
-    if is_restricted(columns):
+    if is_restricted(layer.fields().names()):
         raise CrossingsError(
             f"{layer.name()} is restricted: it has rows about single people (person or post_id), "
             "so it cannot go into a briefing.",
             "Run Hot spots on it, and brief that result.",
         )
-    kind = next((kind for kind, (field, _) in CLASSES.items() if field in columns), None)
+    kind = kind_of(layer)
     if kind is None:
         raise CrossingsError(
             f"{layer.name()} is not a result of Hot spots or Emerging hot spots.",
