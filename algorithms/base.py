@@ -62,9 +62,21 @@ class Tool(QgsProcessingAlgorithm):
         whole = "Also read the other files in its folder"
         self.addParameter(QgsProcessingParameterBoolean("WHOLE_FOLDER", whole, False))
 
+    def add_records(self) -> None:
+        self.add_posts("Call records, geotagged posts or sightings: a file or a layer")
+        self.add_table("TOWERS", "Towers, with coordinates or regions", optional=True)
+        self.add_table("REGIONS", "Regions (by default, provinces)", optional=True, polygons=True)
+
+    def add_layer(self, name: str, label: str) -> None:
+        """A further table, made only if it is asked for."""
+        self.addParameter(ResultParameter(name, label, optional=True, createByDefault=False))
+
     def add_result(self, label: str) -> None:
         """OUTPUT, and the account of the rows that went into it."""
         self.addParameter(ResultParameter("OUTPUT", label))
+        self.add_row_counts()
+
+    def add_row_counts(self) -> None:
         for fate in ("read", "used", "rejected"):
             self.addOutput(QgsProcessingOutputNumber(f"ROWS_{fate.upper()}", f"Rows {fate}"))
 

@@ -12,10 +12,10 @@ if TYPE_CHECKING:
 
 
 class Briefing(Tool):
-    """Puts results of Hot spots and Emerging hot spots on A4 pages, over an offline base map, with
-    the period, a legend, the main places, a scale bar, sources and a disclaimer.
+    """Puts hot spots, displacement and flows on A4 pages, over an offline base map, with the
+    period, a legend, the main places, a scale bar, sources and a disclaimer.
 
-    A briefing draws only the class of each cell, never counts, and refuses restricted layers.
+    Of hot spots it draws only the class of each cell, never counts. It refuses restricted layers.
 
     The layout is added to the open project, under Project > Layouts, where you can edit it.
     """

@@ -27,6 +27,7 @@ from ..core.results import Result
 from ..core.session import Session, open_session
 from ..core.staging import refuse_clashes, staged
 from ..core.writers import WRITERS
+from ..gis.basemap import world_map
 from ..gis.geopackage import refuse_to_replace_a_collection, write_geopackage
 from ..gis.layers import file_of, layer_table
 from ..gis.loading import dress_on_load
@@ -34,6 +35,7 @@ from ..gis.vector_files import read_vector
 from .parameters import TABLE_FORMATS, Values, is_path, read_settings
 
 if TYPE_CHECKING:
+    from ..core.readers.calls.reader import Inputs
     from .base import Tool
 
 ANALYSIS_SHARE = 0.8  # of the progress bar; writing takes the rest
@@ -84,19 +86,32 @@ class Job:
         analysis = self._feedback.part(0, ANALYSIS_SHARE)
         with (
             staged(targets, self.input_files) as self.drafts,
-            open_session(_home(), analysis, read_vector) as self.session,
+            open_session(_home(), analysis, read_vector, world_map()) as self.session,
         ):
             yield
             self._feedback.progress(1)
             refuse_clashes(targets, self.session.files_read)
 
+    @property
+    def records(self) -> Inputs:
+        from ..core.readers.calls.reader import Inputs
+
+        return Inputs(self.tables["INPUT"], self.tables.get("TOWERS"), self.tables.get("REGIONS"))
+
     def deliver(self, result: Result, account: Account) -> None:
         """Write OUTPUT."""
         self.session.feedback = self._feedback.part(ANALYSIS_SHARE, 1)
-        self.write("OUTPUT", result)
+        self.hand_over("OUTPUT", result)
         self.session.feedback = replace(self._feedback, on_progress=lambda _: None)
+        self.count_rows(account)
+
+    def hand_over(self, name: str, result: Result) -> None:
+        """Write a layer, which gets its name and style if QGIS loads it."""
+        self.write(name, result)
         columns = list(self.session.types(result.query))
-        dress_on_load(self.context, self.results["OUTPUT"], result.about, columns)
+        dress_on_load(self.context, self.results[name], result.about, columns)
+
+    def count_rows(self, account: Account) -> None:
         self.results |= {
             "ROWS_READ": account.rows_read,
             "ROWS_USED": account.used,

@@ -7,13 +7,23 @@ from qgis.PyQt.QtGui import QIcon
 
 from ..core import RESOURCES
 from .briefing import Briefing
+from .chord import Chord
+from .displacement import Displacement
 from .emerging_hotspots import EmergingHotspots
 from .filter_posts import FilterPosts
+from .flow_map import FlowMap
 from .hotspots import Hotspots
+from .import_calls import ImportCalls
 from .import_posts import ImportPosts
+from .migrations import Migrations
 from .parameters import TABLE_FORMATS
+from .tune_migrations import TuneMigrations
 
-TOOLS = (ImportPosts, FilterPosts, Hotspots, EmergingHotspots, Briefing)
+TOOLS = (
+    *(ImportPosts, FilterPosts, Hotspots, EmergingHotspots),
+    *(ImportCalls, Migrations, TuneMigrations, Displacement),
+    *(FlowMap, Chord, Briefing),
+)
 
 
 class Provider(QgsProcessingProvider):

@@ -12,6 +12,9 @@ class Kind(Enum):
     POSTS = "posts"
     HOTSPOTS = "hotspots"
     EMERGING = "emerging"
+    SIGHTINGS = "sightings"
+    FLOWS = "flows"
+    DISPLACEMENT = "displacement"
 
 
 @dataclass(frozen=True)
@@ -23,3 +26,6 @@ class About:
     method: str = ""
     days: tuple[date, date] | None = None  # the first and last day of the data
     surges: tuple[date, ...] = ()  # the periods in which the topic rose all over the area
+    notes: tuple[str, ...] = ()  # what a reader must know of the data, in sentences
+    largest: float = 0  # of the values that the style classes
+    unit: str = "people"  # or subscribers

@@ -30,13 +30,30 @@ def numbers(values: NDArray[Any]) -> pa.Array:
     return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), [present, data])
 
 
+def integers(array: pa.Array) -> Integers:
+    """A column of whole numbers that holds no nulls."""
+    size = array.type.byte_width
+    kind = f"{'u' if pa.types.is_unsigned_integer(array.type) else 'i'}{size}"
+    return np.frombuffer(array.buffers()[1], kind, len(array), array.offset * size)
+
+
+def ranked(values: Integers) -> tuple[Integers, Integers]:
+    """Each value's number among the distinct ones, and those. Faster than `numpy.unique`."""
+    encoded = numbers(values).dictionary_encode()
+    return integers(encoded.indices), integers(encoded.dictionary)
+
+
 def floats(array: pa.Array) -> Floats:
     """A column of doubles, with NaN for null."""
     values = np.frombuffer(array.buffers()[1], np.float64, len(array), array.offset * 8)
+    return np.where(is_filled(array), values, np.nan) if array.null_count else values
+
+
+def is_filled(array: pa.Array) -> Flags:
     if not array.null_count:
-        return values
+        return np.ones(len(array), bool)
     bits = np.unpackbits(np.frombuffer(array.buffers()[0], np.uint8), bitorder="little")
-    return np.where(bits[array.offset : array.offset + len(array)], values, np.nan)
+    return bits[array.offset : array.offset + len(array)].view(bool)
 
 
 def texts(values: Sequence[str | None]) -> pa.Array:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from .errors import Cancelled
@@ -33,6 +33,12 @@ class Feedback:
         return replace(
             self, on_progress=lambda done: self.on_progress(start + done * (end - start))
         )
+
+
+def listed(names: Sequence[str], most: int = 10) -> str:
+    """'A, B, C and 4 more'."""
+    more = len(names) - most
+    return ", ".join(name[:60] for name in names[:most]) + f" and {more:,} more" * (more > 0)
 
 
 def counted(number: int, noun: str) -> str:

@@ -34,6 +34,28 @@ class Periods:
         return f"DATE {literal(self.first_day.isoformat())}"
 
 
+EPOCH = date(1970, 1, 1)
+
+
+def day_of(number: int) -> date:
+    """Arrays hold days as their number since 1970."""
+    return EPOCH + timedelta(int(number))
+
+
+def number_of(day: date) -> int:
+    return (day - EPOCH).days
+
+
+def date_sql(number: str) -> str:
+    return f"(DATE '{EPOCH}' + ({number})::INTEGER)"
+
+
+def bounds_of_sql(day: str, period: str) -> tuple[str, str]:
+    """The first day of the week, month, quarter or year that a day is in, and the day after its last."""
+    start = f"date_trunc('{period}', {day})::DATE"
+    return start, f"({start} + INTERVAL 1 {period})::DATE"
+
+
 def span(first: date, last: date) -> str:
     """'18 to 24 August 2014', with both days included."""
 

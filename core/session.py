@@ -41,6 +41,7 @@ class Session:
     home: Path  # the user's own folder: the pseudonym key and edited keyword lists
     feedback: Feedback
     read_vector: VectorReader | None
+    world_map: Path | None = None  # the countries and provinces that ship with QGIS
     files_read: list[Path] = field(default_factory=list)  # those in folders too
     _macro_files: set[Path] = field(default_factory=set)
 
@@ -77,10 +78,26 @@ class Session:
 
     def consume(self, sql: str, batches: Iterable[pa.RecordBatch]) -> bool:
         """Run a statement that reads `batches` once, as they come. False if none came."""
+        with self._feeding(batches) as is_fed:
+            if is_fed:
+                self.run(sql)
+        return is_fed
+
+    def pipe(
+        self, sql: str, batches: Iterable[pa.RecordBatch], rows: int
+    ) -> Iterator[pa.RecordBatch]:
+        """The rows of a query of `batches`, as they come. No other query may run meanwhile."""
+        with self._feeding(batches) as is_fed:
+            if is_fed:
+                yield from self.batches(sql, rows)
+
+    @contextmanager
+    def _feeding(self, batches: Iterable[pa.RecordBatch]) -> Iterator[bool]:
         remaining = iter(batches)
         first = next(remaining, None)
         if first is None:
-            return False
+            yield False
+            return
         failures: list[Exception] = []
 
         def guarded() -> Iterator[pa.RecordBatch]:
@@ -92,16 +109,18 @@ class Session:
 
         reader = pa.RecordBatchReader.from_batches(first.schema, guarded())
         self.database.register("batches", reader.__arrow_c_stream__())
-        self.run(sql)
+        yield True
         self.database.unregister("batches")
         if failures:
             raise failures[0]
-        return True
 
 
 @contextmanager
 def open_session(
-    home: Path, feedback: Feedback | None = None, read_vector: VectorReader | None = None
+    home: Path,
+    feedback: Feedback | None = None,
+    read_vector: VectorReader | None = None,
+    world_map: Path | None = None,
 ) -> Iterator[Session]:
     feedback = feedback or Feedback()
     with TemporaryDirectory(prefix="crossings-", ignore_cleanup_errors=True) as scratch:
@@ -116,9 +135,10 @@ def open_session(
             "temp_directory": str(Path(scratch, "spill")),
         }
         with duckdb.connect(config=config) as database, _interrupting(database, feedback):
-            database.execute("SET TimeZone = 'UTC'; SET enable_progress_bar = false")
+            database.execute("""SET TimeZone = 'UTC'; SET enable_progress_bar = false;
+                SET streaming_buffer_size = '48MB'  -- with less, a stream runs on one thread""")
             try:
-                yield Session(database, Path(scratch), home, feedback, read_vector)
+                yield Session(database, Path(scratch), home, feedback, read_vector, world_map)
             except (duckdb.IOException, duckdb.OutOfMemoryException, OSError) as error:
                 feedback.check()  # an interrupted Arrow stream ends in an OSError
                 raise CrossingsError(

@@ -65,7 +65,7 @@ POSTS = StandardTable(
 )
 SIGHTINGS = StandardTable(
     "sightings",
-    {"person": "VARCHAR", **_MOMENT, "region": "VARCHAR", **_POSITION},
+    {"person": "VARCHAR", **_MOMENT, "region": "VARCHAR", "cell": "VARCHAR", **_POSITION},
     required=("person", "time"),
 )
 TIES = StandardTable(

@@ -30,34 +30,28 @@ from qgis.PyQt.QtGui import QColor, QFont, QFontInfo
 
 from ..core.crs import WGS84
 from ..core.errors import CrossingsError
+from ..core.readers.world import MISNAMED, RENAMED
 
 SEA, LAND = "#dfe9f0", "#faf9f6"
 DEGREES = QgsCoordinateReferenceSystem(WGS84)
-CREDIT = "Natural Earth"
 FONTS = ("Segoe UI", "Helvetica Neue", "Noto Sans", "Ubuntu", "DejaVu Sans")
 COAST_DEGREES = 0.5  # a place this close to land is named after it
 FAR_SIDE_DEGREES = 12
-# Names in the base map that are out of date, or too long for a list
-RENAMED = {
-    "Macedonia": "North Macedonia",
-    "Turkey": "Türkiye",
-    "Swaziland": "Eswatini",
-    "Czech Republic": "Czechia",
-    "Republic of Serbia": "Serbia",
-    "United States of America": "United States",
-    "United Republic of Tanzania": "Tanzania",
-}
+
+
+def world_map() -> Path:
+    return Path(QgsApplication.pkgDataPath(), "resources", "data", "world_map.gpkg")
 
 
 @cache
-def _font_family() -> str:
+def font_family() -> str:
     """One that is installed, or QGIS would try to download it."""
     installed = (name for name in FONTS if QFontInfo(QFont(name)).family() == name)
     return next(installed, str(QFontInfo(QFont()).family()))
 
 
 def text_format(points: float, colour: str, *, bold: bool = False, halo: str = "") -> QgsTextFormat:
-    font = QFont(_font_family())
+    font = QFont(font_family())
     font.setBold(bold)
     style = QgsTextFormat()
     style.setFont(font)
@@ -96,7 +90,7 @@ def _provinces() -> QgsVectorLayer:
     layer = _layer("states_provinces", "Provinces", _outline("#bcc3ca", "0.15"))
     layer.setScaleBasedVisibility(True)
     layer.setMinimumScale(6e6)
-    _label(layer, '"name"', text_format(7, "#77818b", halo=LAND), priority=3, smallest_mm=22)
+    _label(layer, _renaming("gn_name", MISNAMED, "name"), text_format(7, "#77818b", halo=LAND), priority=3, smallest_mm=22)
     return layer
 
 
@@ -105,10 +99,14 @@ def _borders() -> list[QgsVectorLayer]:
     dashes = {"color": "#6b7480", "width": "0.25", "line_style": "dash"}
     disputed = _layer("disputed_borders", "Disputed borders", QgsLineSymbol.createSimple(dashes))
     countries = _layer("countries", "Countries", _outline("#7d8791", "0.2"))
-    renamed = " ".join(f"WHEN \"NAME\" = '{old}' THEN '{new}'" for old, new in RENAMED.items())
     style = text_format(7.5, "#4a545e", bold=True, halo=LAND)
-    _label(countries, f'upper(CASE {renamed} ELSE "NAME" END)', style, priority=5, smallest_mm=0)
+    _label(countries, f"upper({_renaming('NAME', RENAMED, 'NAME')})", style, priority=5, smallest_mm=0)
     return [disputed, countries]
+
+
+def _renaming(field: str, names: dict[str, str], otherwise: str) -> str:
+    cases = " ".join(f"WHEN \"{field}\" = '{old}' THEN '{new}'" for old, new in names.items())
+    return f'CASE {cases} ELSE "{otherwise}" END'
 
 
 class PlaceNames:
@@ -136,7 +134,8 @@ class PlaceNames:
 
 def _names(province: QgsFeature) -> tuple[str, str]:
     country = str(province["admin"] or "")
-    return str(province["name"] or ""), RENAMED.get(country, country)
+    name = MISNAMED.get(str(province["gn_name"]), str(province["name"] or ""))
+    return name, RENAMED.get(country, country)
 
 
 def _hide_far_side(layers: Iterable[QgsVectorLayer], centre: QgsPointXY) -> None:
@@ -156,7 +155,7 @@ def _outline(colour: str, width: str) -> QgsSymbol:
 
 
 def _layer(table: str, name: str, symbol: QgsSymbol) -> QgsVectorLayer:
-    path = Path(QgsApplication.pkgDataPath(), "resources", "data", "world_map.gpkg")
+    path = world_map()
     layer = read_only(f"{path}|layername={table}", name)
     if not layer.isValid():
         raise CrossingsError(f"The base map {path} is missing.", "Repair the QGIS installation.")

@@ -106,7 +106,7 @@ def _write_style(result: Result, dataset: gdal.Dataset, layer: ogr.Layer) -> Non
     twin = QgsVectorLayer(f"{kind}?{'&'.join(fields)}", layer.GetName(), "memory", options)
     dress(twin, result.about)
     document, parts = QDomDocument(), QgsMapLayer.StyleCategory
-    twin.exportNamedStyle(document, categories=parts.Symbology | parts.Temporal)
+    twin.exportNamedStyle(document, categories=parts.Symbology | parts.Labeling | parts.Temporal)
     style = {
         "f_table_catalog": "",
         "f_table_schema": "",

@@ -15,7 +15,7 @@ from qgis.core import (
 from ..core.about import About
 from .metadata import layer_name
 from .scene import set_the_scene
-from .styles import CLASSES, dress
+from .styles import dress, kind_of
 
 # A post-processor that Python no longer refers to never fires.
 _WAITING: set[_Dresser] = set()
@@ -31,7 +31,7 @@ class _Dresser(QgsProcessingLayerPostProcessorInterface):
     ) -> None:
         dress(layer, self._about)
         _WAITING.discard(self)
-        if self._about.kind in CLASSES and QgsApplication.platform() == "desktop":
+        if kind_of(layer) and QgsApplication.platform() == "desktop":
             set_the_scene(context.project(), layer)
 
 

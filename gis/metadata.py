@@ -36,6 +36,9 @@ def about_from_json(text: str | None) -> About | None:
             str(stored["method"]),
             days,
             tuple(map(date.fromisoformat, stored["surges"])),
+            tuple(map(str, stored.get("notes", ()))),
+            float(stored.get("largest", 0)),
+            str(stored.get("unit", About.unit)),
         )
     return None
 
@@ -50,7 +53,9 @@ def layer_metadata(about: About, columns: Collection[str]) -> QgsLayerMetadata:
     metadata = QgsLayerMetadata()
     metadata.setTitle(_as_text(layer_name(about, columns)))
     metadata.setType("dataset")
-    metadata.setAbstract(_as_text("\n".join(filter(None, [about.method, sources, settings]))))
+    metadata.setAbstract(
+        _as_text("\n".join(filter(None, [about.method, *about.notes, sources, settings])))
+    )
     metadata.setHistory(["Made by Crossings"])
     if is_restricted(columns):
         advice = f"{RESTRICTED_MARK}: rows about single people. Do not share or publish."

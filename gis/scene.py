@@ -50,12 +50,21 @@ def _add_base_map(project: QgsProject, result: QgsVectorLayer) -> None:
 def _step_by_period(result: QgsVectorLayer) -> None:
     """QGIS would step by the hour. A controller that is in use is left alone."""
     controller = utils.iface.mapCanvas().temporalController()
-    start, end = (result.fields().indexOf(name) for name in ("start", "end"))
+    names = ("start", "end") if "end" in result.fields().names() else ("date", "date")
+    start, end = map(result.fields().indexOf, names)
     if controller.navigationMode() != Qgis.TemporalNavigationMode.Disabled or min(start, end) < 0:
         return
     days = result.minimumValue(start), result.minimumValue(end), result.maximumValue(end)
     if not all(isinstance(day, QDate) for day in days):
         return
     first, second, last = (QDateTime(day, QTime(0, 0), Qt.TimeSpec.UTC) for day in days)
+    if start == end:
+        second, last = second.addDays(1), last.addDays(1)
+    step = QgsInterval(first.daysTo(second), Qgis.TemporalUnit.Days)
+    if days[0].day() == days[1].day() == 1 and start != end:
+        step = QgsInterval(round(step.days() / 30.4), Qgis.TemporalUnit.Months)
     controller.setTemporalExtents(QgsDateTimeRange(first, last))
-    controller.setFrameDuration(QgsInterval(first.daysTo(second), Qgis.TemporalUnit.Days))
+    controller.setFrameDuration(step)
+    if start == end:  # the days would lie on top of each other, so show the latest
+        controller.setNavigationMode(Qgis.TemporalNavigationMode.Animated)
+        controller.setCurrentFrameNumber(controller.totalFrameCount() - 1)

@@ -6,8 +6,9 @@ colour-blind readers and on a grey printer.
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from qgis.core import (
     Qgis,
@@ -24,6 +25,7 @@ from qgis.PyQt.QtGui import QColor
 
 from ..core.about import About, Kind
 from ..core.hotspots.patterns import NO_PATTERN
+from .count_styles import style_displacement, style_flows
 from .metadata import layer_metadata
 
 COLD_INK = "#1c4f8b"
@@ -79,10 +81,28 @@ CLASSES: dict[Kind, tuple[str, dict[int, Look] | dict[str, Look]]] = {
 }
 
 
+class CountStyle(NamedTuple):
+    field: str
+    others: str  # the fields that its style and its page need besides
+    apply: Callable[[QgsVectorLayer, float], None]
+
+
+COUNTS = {
+    Kind.FLOWS: CountStyle(
+        "people", "origin destination origin_name destination_name status", style_flows
+    ),
+    Kind.DISPLACEMENT: CountStyle(
+        "displaced", "region name date status affected", style_displacement
+    ),
+}
+
+
 def kind_of(layer: QgsVectorLayer) -> Kind | None:
-    """Which classed result a layer is, going by its fields."""
-    names = layer.fields().names()
-    return next((kind for kind, (field, _) in CLASSES.items() if field in names), None)
+    """Which styled result a layer is, going by its fields."""
+    names = set(layer.fields().names())
+    needs = {kind: {field} for kind, (field, _) in CLASSES.items()}
+    needs |= {kind: {style.field, *style.others.split()} for kind, style in COUNTS.items()}
+    return next((kind for kind, fields in needs.items() if fields <= names), None)
 
 
 def dress(layer: QgsVectorLayer, about: About) -> None:
@@ -94,10 +114,13 @@ def dress(layer: QgsVectorLayer, about: About) -> None:
             for value, look in looks.items()
         ]
         layer.setRenderer(QgsCategorizedSymbolRenderer(field, categories))
-    elif about.kind is Kind.POSTS and layer.isSpatial():
+    elif about.kind in COUNTS and layer.isSpatial():
+        COUNTS[about.kind].apply(layer, about.largest)
+    elif about.kind in (Kind.POSTS, Kind.SIGHTINGS) and layer.isSpatial():
         dot = {"color": "#b31f3a52", "outline_style": "no", "size": "1.4"}
         layer.setRenderer(QgsSingleSymbolRenderer(QgsMarkerSymbol.createSimple(dot)))
-    _follow_time(layer)
+    if about.days or about.kind is not Kind.FLOWS:
+        _follow_time(layer)
     layer.setMetadata(layer_metadata(about, layer.fields().names()))
 
 
@@ -132,6 +155,11 @@ def _follow_time(layer: QgsVectorLayer) -> None:
     elif "time" in dated:
         temporal.setMode(Qgis.VectorTemporalMode.FeatureDateTimeInstantFromField)
         temporal.setStartField("time")
+    elif "date" in dated:
+        temporal.setMode(Qgis.VectorTemporalMode.FeatureDateTimeInstantFromField)
+        temporal.setStartField("date")
+        temporal.setDurationUnits(Qgis.TemporalUnit.Days)
+        temporal.setFixedDuration(1)
     else:
         return
     temporal.setLimitMode(Qgis.VectorTemporalLimitMode.IncludeBeginExcludeEnd)

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from crossings.core.errors import CrossingsError
-from crossings.core.settings.posts import DateOrder
+from crossings.core.settings.reading import DateOrder
 
 
 def table(*times):

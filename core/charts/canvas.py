@@ -8,13 +8,13 @@ from pathlib import Path
 from typing import Any
 
 import matplotlib as mpl
+import numpy as np
+from matplotlib import dates
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 
-INK, MUTED = "#1f2933", "#616e7c"
-# From Paul Tol's schemes, which are safe for colour-blind readers
-SERIES_COLOURS = ("#4477aa", "#ee6677", "#228833", "#ccbb44", "#66ccee", "#aa3377")
-OTHER_COLOUR = "#bbbbbb"
+from .colours import INK, MUTED, OTHER_COLOUR
 
 _STYLE: dict[Any, Any] = {
     "text.parse_math": False,  # a $ in the data is a dollar
@@ -33,13 +33,32 @@ _STYLE: dict[Any, Any] = {
 
 
 @contextmanager
-def chart(path: Path, title: str, inches: tuple[float, float]) -> Iterator[Axes]:
-    """Axes to draw on, saved to `path` afterwards. Nothing touches pyplot, which needs a window."""
+def sheet(path: Path, title: str, inches: tuple[float, float]) -> Iterator[Figure]:
+    """A figure that is saved to `path` afterwards. Nothing touches pyplot, which needs a window."""
     with mpl.rc_context(_STYLE):
         figure = Figure(figsize=inches, layout="constrained")
         figure.suptitle(title, x=0.01, ha="left", fontsize=13, fontweight="bold")
-        yield figure.add_subplot()
+        yield figure
         figure.savefig(path, dpi=150)
+
+
+@contextmanager
+def chart(path: Path, title: str, inches: tuple[float, float]) -> Iterator[Axes]:
+    with sheet(path, title, inches) as figure:
+        yield figure.add_subplot()
+
+
+def label_days(axes: Axes) -> None:
+    is_short = np.ptp(axes.get_xlim()) < 8  # where automatic ticks would be hours
+    axes.xaxis.set_major_locator(dates.DayLocator() if is_short else dates.AutoDateLocator())
+    axes.xaxis.set_major_formatter(dates.DateFormatter("%d %b\n%Y"))
+
+
+def label_counts(axes: Axes, most_ticks: int = 10) -> None:
+    axes.yaxis.set_major_locator(MaxNLocator(most_ticks, integer=True, steps=[1, 2, 5, 10]))
+    axes.yaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
+    axes.set_ylim(bottom=0)
+    axes.grid(axis="y", color="#e4e7eb")
 
 
 def say_nothing_to_show(axes: Axes, why: str) -> None:

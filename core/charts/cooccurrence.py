@@ -9,7 +9,8 @@ from matplotlib.colors import PowerNorm
 
 from ..results import Result
 from ..session import Session
-from .canvas import INK, chart, say_nothing_to_show
+from .canvas import chart, say_nothing_to_show
+from .colours import INK
 
 KEYWORDS_SHOWN = 14
 

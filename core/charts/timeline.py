@@ -12,12 +12,12 @@ from statistics import fmean
 import numpy as np
 from matplotlib import dates
 from matplotlib.axes import Axes
-from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 
 from ..filtering import UNKNOWN_LANGUAGE
 from ..results import Result
 from ..session import Session
-from .canvas import INK, OTHER_COLOUR, SERIES_COLOURS, chart, say_nothing_to_show
+from .canvas import chart, label_counts, label_days, say_nothing_to_show
+from .colours import INK, OTHER_COLOUR, SERIES_COLOURS
 
 Reference = tuple[str, Sequence[tuple[date, float]]]
 
@@ -78,7 +78,9 @@ def draw_timeline(
         axes.set_xlim(edges[0], edges[-1])
         if reference:
             _draw_reference(axes, reference, days[0], days[-1], length)
-        _finish(axes)
+        label_days(axes)
+        label_counts(axes)
+        axes.legend(loc="upper center", bbox_to_anchor=(0.5, -0.14), ncols=4)
 
 
 def _draw_reference(
@@ -104,14 +106,3 @@ def _draw_reference(
         linewidth=1.6,
         label=label,
     )
-
-
-def _finish(axes: Axes) -> None:
-    is_short = np.ptp(axes.get_xlim()) < 8  # where automatic ticks would be hours
-    axes.xaxis.set_major_locator(dates.DayLocator() if is_short else dates.AutoDateLocator())
-    axes.xaxis.set_major_formatter(dates.DateFormatter("%d %b\n%Y"))
-    axes.yaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10]))
-    axes.yaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
-    axes.set_ylim(bottom=0)
-    axes.grid(axis="y", color="#e4e7eb")
-    axes.legend(loc="upper center", bbox_to_anchor=(0.5, -0.14), ncols=4)

@@ -2,17 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TypeVar
 
 import numpy as np
 
 from ..arrays import Flags, Floats, Integers
 from ..feedback import Feedback
-from ..session import THREADS
 from ..settings.hotspots import Baseline
+from ..threads import in_threads
 from . import excess
 from .getis_ord import Scores, as_published
 from .neighbours import Neighbours
@@ -23,9 +21,6 @@ from .voices import Voices, count_voices, credit_copies
 FILTERED_SHARE, FILTERED_PERIOD_SHARES = 2 / 3, (1 / 3, 3 / 4)
 HISTORY_FACTOR = 3  # the other periods must hold this many times a period's voices
 SURGE_FACTOR, SURGE_VOICES = 3, 20  # a surge: this many times the median, and this many more
-
-Item = TypeVar("Item")
-Outcome = TypeVar("Outcome")
 
 
 @dataclass(frozen=True)
@@ -38,23 +33,6 @@ class Period:
     matches: Integers
     neighbours: Neighbours  # among these cells
     voices: Voices | None
-
-
-def in_threads(
-    work: Callable[[Item], Outcome], items: Sequence[Item], feedback: Feedback
-) -> list[Outcome]:
-    """NumPy and PROJ release the GIL."""
-
-    def unless_cancelled(item: Item) -> Outcome:
-        feedback.check()
-        return work(item)
-
-    outcomes = []
-    with ThreadPoolExecutor(THREADS) as pool:
-        for outcome in pool.map(unless_cancelled, items):
-            outcomes.append(outcome)
-            feedback.progress(len(outcomes) / len(items))
-    return outcomes
 
 
 def count_period(

@@ -14,8 +14,9 @@ from ..feedback import counted
 from ..periods import Periods
 from ..session import Session
 from ..settings.hotspots import HotspotSettings
+from ..threads import in_threads
 from . import voices
-from .by_period import Period, count_period, in_threads
+from .by_period import Period, count_period
 from .cells import PRECISION_IN_CELLS
 from .districts import Districts
 from .grid import Grid

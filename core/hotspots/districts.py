@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-from threading import Lock
-
 import numpy as np
 import shapely
 
 from ..arrays import Columns, Floats, Integers
 from ..crs import WGS84
 from ..geometry import reproject
-from ..readers.regions import Regions
+from ..locating import Locator
+from ..regions import Regions
 from .grid import EQUAL_EARTH
 from .neighbours import Neighbours, touching, within_on_earth
 
@@ -28,29 +27,7 @@ class Districts:
         self._sizes_km: Floats = (
             np.sqrt(shapely.area(reproject(self._shapes, WGS84, EQUAL_EARTH))) / 1e3
         )
-        shapely.prepare(self._shapes)
-        self._in_use = Lock()  # GEOS corrupts a prepared shape that two threads test at once
-
-    def locate(self, lon: Floats, lat: Floats) -> Integers:
-        """Each position's key, or -1. Where polygons overlap, the smallest takes it."""
-        order = np.argsort(lon)
-        lon, lat = lon[order], lat[order]
-        found = np.full(len(lon), -1)
-        bounds = shapely.bounds(self._shapes)
-        firsts, ends = (
-            np.searchsorted(lon, bounds[:, 0]),
-            np.searchsorted(lon, bounds[:, 2], "right"),
-        )
-        for key in np.argsort(self._sizes_km, kind="stable"):
-            strip = slice(firsts[key], ends[key])
-            near = (lat[strip] >= bounds[key, 1]) & (lat[strip] <= bounds[key, 3])
-            near = np.flatnonzero(near & (found[strip] < 0)) + strip.start
-            with self._in_use:
-                inside = shapely.intersects_xy(self._shapes[key], lon[near], lat[near])
-            found[near[inside]] = key
-        keys = np.empty_like(found)
-        keys[order] = found
-        return keys
+        self.locate = Locator(self._shapes).locate
 
     def sizes_km(self, keys: Integers) -> Floats | float:
         return self._sizes_km[keys]

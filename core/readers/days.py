@@ -45,6 +45,8 @@ def parse_day(text: str) -> Day:
     if len(words) == 1 and len(numbers) == 2:
         day, year = reversed(numbers) if len(numbers[0]) == 4 else numbers
         return _certain(year, _month(words[0]), day)
+    if len(words) == 1 and len(numbers) == 1 and len(numbers[0]) == 4:  # September 2015
+        return _certain(numbers[0], _month(words[0]), "1")
     if words:
         return Day(None, None)
     if len(numbers) == 1 and len(digits := numbers[0]) == 8:

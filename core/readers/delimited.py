@@ -18,7 +18,7 @@ import pyarrow.csv as arrow_csv
 from ..errors import CrossingsError
 from ..sql import literal
 from .files import InputFile
-from .headers import HEADER_SEARCH_ROWS, Vocabulary, column_names, find_header
+from .headers import DATE, HEADER_SEARCH_ROWS, Vocabulary, column_names, find_header
 from .raw import Progress, RawTable, Reason
 from .rows import batches_of
 
@@ -28,7 +28,6 @@ SAMPLE_CHARACTERS = 1 << 17
 
 _SEPARATORS = ",;\t|"
 _NO_SEPARATOR = "\x1f"
-_DATE = r"\d{1,4}[-/.]\d\d?[-/.]\d{1,4}"
 
 
 @dataclass(frozen=True)
@@ -61,11 +60,12 @@ def read_delimited(file: InputFile, vocabulary: Vocabulary, chosen_encoding: str
     dialect = _dialect(sample, vocabulary)
     rows = list(islice(dialect.rows(sample), 4 * HEADER_SEARCH_ROWS))
     header, first = find_header(rows, vocabulary)
-    if len(rows[header]) > MAX_COLUMNS:
+    names = [""] * len(rows[first]) if header is None else rows[header]
+    if len(names) > MAX_COLUMNS:
         raise CrossingsError(
             f"{file.name} has more than {MAX_COLUMNS:,} columns.", "Check that it is a table."
         )
-    width = _width(rows[header], rows[first:])
+    width = _width(names, rows[first:])
     counting = dialect.reader(io.StringIO(sample, newline=""))
     list(islice(counting, first))
     swallowed = _swallowed_row(rows[first:], width, dialect)
@@ -77,7 +77,7 @@ def read_delimited(file: InputFile, vocabulary: Vocabulary, chosen_encoding: str
             for n in _places_of_text(rows[first:], width)
         )
         problem = f"CASE WHEN {tests} THEN {Reason.OPEN_QUOTE.sql} END"
-    columns = column_names(rows[header][:width], width)
+    columns = column_names(names[:width], width)
     return [
         RawTable(
             file.name,
@@ -86,6 +86,7 @@ def read_delimited(file: InputFile, vocabulary: Vocabulary, chosen_encoding: str
             file.size,
             is_text=True,
             problem=problem,
+            unlabelled=rows[first:] if header is None else (),
             unparsed=body.unparsed,
         )
     ]
@@ -98,13 +99,15 @@ def _dialect(sample: str, vocabulary: Vocabulary) -> Dialect:
         rows = islice(Dialect(separator).rows(sample), HEADER_SEARCH_ROWS)
         return max(((vocabulary.score(row), row) for row in rows), key=lambda pair: pair[0])
 
-    headers = {separator: best_header(separator) for separator in _SEPARATORS}
+    headers = {each: best_header(each) for each in _SEPARATORS if each in sample}
+    if not headers:
+        return Dialect(_NO_SEPARATOR)
     separator = max(headers, key=lambda each: headers[each][0])
     header = headers[separator][1]
     if len(header) == 1:
         return Dialect(_NO_SEPARATOR)
     usual = Dialect(separator, padded=all(cell.startswith(" ") for cell in header[1:]))
-    if _is_well_formed(usual, sample):
+    if '"' not in sample or _is_well_formed(usual, sample):
         return usual
     escaped, bare = replace(usual, backslash=True), replace(usual, quoted=False)
     if '\\"' in sample and _is_well_formed(escaped, sample):
@@ -147,14 +150,14 @@ def _places_of_text(rows: Sequence[Sequence[str]], width: int) -> list[int]:
 
 def _swallowed_row(rows: Sequence[Sequence[str]], width: int, dialect: Dialect) -> str | None:
     """A pattern for a whole row inside a cell, which is what an unclosed quote leaves."""
-    dated = (n for row in rows[:5] for n, cell in enumerate(row[:width]) if re.match(_DATE, cell))
+    dated = (n for row in rows[:5] for n, cell in enumerate(row[:width]) if re.match(DATE, cell))
     place = next(dated, None)
     if place is None or not dialect.quoted or not 3 <= width <= 1_000:
         return None
     separator = f"[{dialect.separator}]"
     cell = rf"[^{dialect.separator}\r\n]*"
     before, after = f"(?:{cell}{separator}){{{place}}}", f"(?:{separator}{cell})"
-    return rf'\n{before} ?"?{_DATE}{cell}{after}{{{width - 1 - place}}}'
+    return rf'\n{before} ?"?{DATE}{cell}{after}{{{width - 1 - place}}}'
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ from ..errors import CrossingsError
 from ..geometry import Shapes, shapes_from
 from ..results import GEOMETRY
 from ..session import Session
+from ..settings.reading import DateOrder
 from . import times
 from .raw import RawTable, Reason
 from .scan import NOTHING, Cells, Plan, Scan, scan
@@ -40,7 +41,12 @@ class Features:
 
 
 def read_features(
-    session: Session, name: str, cells: Cells, roles: Mapping[str, str], reject: str = "NULL"
+    session: Session,
+    name: str,
+    cells: Cells,
+    roles: Mapping[str, str],
+    reject: str = "NULL",
+    order: DateOrder = DateOrder.AUTOMATIC,
 ) -> Features:
     """Scan `roles`, and the geometry of a layer. `reject` is SQL for a reason, over the roles."""
     table = cells.table
@@ -52,30 +58,34 @@ def read_features(
             FROM ({times.parsed(query)})"""
 
     found = scan(session, name, [plan], shape, session.feedback.part(0, 0.1))
-    times.settle(found)
+    times.settle(found, order)
     return Features(found, table.crs or WGS84)
 
 
-def settle_numbers(found: Scan, column: str) -> None:
+def settle_numbers(found: Scan, column: str, *, are_counts: bool = False) -> None:
     """Turn a column of text into numbers, and reject the rows that hold none.
 
-    Whether 1,234 is a thousand or a little over one is decided for the column as a whole.
+    Whether 1,234 is a thousand or a little over one is decided for the column as a whole. Among
+    counts of people it is a thousand unless another cell says otherwise, and 1.234 is in doubt.
     """
     session, name = found.session, found.name
     plain = f"regexp_replace(ascii_digits({column}), '[ '']', '', 'g')"
     grouped = r"-?[1-9]\d{{0,2}}(\{}\d{{3}})+(\{}\d+)?"
     by_commas = f"regexp_full_match(cell, '{grouped.format(',', '.')}')"
     by_points = f"regexp_full_match(cell, '{grouped.format('.', ',')}')"
-    has_decimal_comma, has_decimal_point, doubtful = session.row(rf"""
+    has_decimal_comma, has_decimal_point, doubtful, pointed = session.row(rf"""
         SELECT bool_or(contains(cell, ',') AND NOT {by_commas}
                        OR {by_points} AND cell LIKE '%.%.%'),
             bool_or(contains(cell, '.') AND NOT {by_points} OR {by_commas} AND cell LIKE '%,%,%'),
-            min(cell) FILTER (contains(cell, ','))
+            min(cell) FILTER (contains(cell, ',')), min(cell) FILTER (contains(cell, '.'))
         FROM (SELECT {plain} AS cell FROM {name})
         WHERE regexp_full_match(cell, '[-+]?[\d.,]+([eE][-+]?\d+)?')""")
+    if are_counts and not has_decimal_comma and not has_decimal_point:
+        doubtful = pointed
     if doubtful and has_decimal_comma == has_decimal_point:
+        mark = "comma" if "," in doubtful else "point"
         raise CrossingsError(
-            f"In {found.tables[0].name}, it is unclear whether the comma in {doubtful} marks "
+            f"In {found.tables[0].name}, it is unclear whether the {mark} in {doubtful} marks "
             "decimals or thousands.",
             "Save the numbers without thousands separators and with a decimal point.",
         )

@@ -93,7 +93,7 @@ class InputFile:
     def wrong_encoding(self) -> CrossingsError:
         return CrossingsError(
             f"{self.name} is not text in the expected encoding (UTF-8, unless you named another).",
-            'Save it as "CSV UTF-8", or name its encoding in Import posts, '
+            'Save it as "CSV UTF-8", or name its encoding in the import tool, '
             "for example ENCODING=windows-1252.",
         )
 

@@ -9,6 +9,9 @@ from functools import lru_cache
 
 HEADER_SEARCH_ROWS = 50
 
+DATE = r"\d{1,4}[-/.]\d\d?[-/.]\d{1,4}"
+DAY_OR_TIME = re.compile(rf"\s*(?:{DATE}|(?:19|20)\d\d[01]\d[0-3]\d(?:\d{{6}})?)(?:[ T].*)?")
+
 _REMARK = re.compile(r"\(.*?\)|\[.*?\]")
 
 
@@ -30,22 +33,32 @@ class Vocabulary:
     one column does.
     """
 
-    def __init__(self, spellings: Mapping[str, str]) -> None:
-        self.spellings = dict(spellings)
+    def __init__(self, spellings: Mapping[str, str], *, needs_header: bool = True) -> None:
+        self.spellings, self.needs_header = dict(spellings), needs_header
         self._names = {
             role: [(_matcher(name), simplified(name)) for name in names.split()]
             for role, names in spellings.items()
         }
+        self._any_name = re.compile(
+            "|".join(
+                ".*" * name.startswith("*") + simplified(name) + ".*" * name.endswith("*")
+                for names in spellings.values()
+                for name in names.split()
+            )
+        )
 
     def including(self, columns: Mapping[str, str]) -> Vocabulary:
         """With the user's own choices for some roles."""
-        return Vocabulary(self.spellings | {role: simplified(c) for role, c in columns.items()})
+        chosen = {role: simplified(c) for role, c in columns.items() if not c.isdecimal()}
+        return Vocabulary(self.spellings | chosen, needs_header=self.needs_header)
 
     def recognise(self, columns: Sequence[str]) -> dict[str, str]:
         free: dict[str, str] = {}
         for column in columns:
             free.setdefault(simplified(column), column)
-        found = {}
+        found: dict[str, str] = {}
+        if not any(map(self._any_name.fullmatch, free)):  # as in most rows that are tried
+            return found
         for role, names in self._names.items():
             for matches, name in names:
                 fits = [n for n in free if matches(n, name)] if matches else [name]
@@ -59,13 +72,19 @@ class Vocabulary:
         return len(self.recognise(row)), sum(bool(cell.strip()) for cell in row)
 
 
-def find_header(rows: Sequence[Sequence[str]], vocabulary: Vocabulary) -> tuple[int, int]:
-    """The index of the header, and of the first row of data below it."""
+def find_header(rows: Sequence[Sequence[str]], vocabulary: Vocabulary) -> tuple[int | None, int]:
+    """The index of the header, if there is one, and of the first row of data below it."""
     candidates = range(min(len(rows), HEADER_SEARCH_ROWS))
     header = max(candidates, key=lambda index: vocabulary.score(rows[index]))
+    if not vocabulary.needs_header and _is_dated(rows[header]):
+        return None, next(index for index in candidates if _is_dated(rows[index]))
     below = [cell.strip() for row in rows[header + 1 : header + 2] for cell in row if cell.strip()]
     is_hxl = len(below) > 1 and all(re.fullmatch(r"#\w+(\s*\+\w+)*", cell) for cell in below)
     return header, header + 1 + is_hxl
+
+
+def _is_dated(row: Sequence[str]) -> bool:
+    return sum(map(bool, row)) > 2 and any(map(DAY_OR_TIME.fullmatch, row))
 
 
 def column_names(header: Sequence[str], width: int) -> tuple[str, ...]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from ..sql import literal
 from ..tables import FORMAT_COLUMN
@@ -93,7 +93,9 @@ def recognise_columns(cell: Cells, chosen: Mapping[str, str]) -> dict[str, str]:
     return found | dict(chosen)
 
 
-def plain_layout(cell: Cells, columns: Mapping[str, str]) -> Roles:
+def plain_layout(
+    cell: Cells, columns: Mapping[str, str], as_they_are: Iterable[str] = _AS_THEY_ARE
+) -> Roles:
     """`columns` maps each role to the column that has it."""
 
     path = cell.table.path  # our own CSV guards text against being run as a formula
@@ -105,7 +107,7 @@ def plain_layout(cell: Cells, columns: Mapping[str, str]) -> Roles:
             return f"regexp_replace({value}, {literal(_GUARDED)}, '\\1')"
         return value
 
-    roles = {name: role(name) for name in _AS_THEY_ARE if name in columns}
+    roles = {name: role(name) for name in as_they_are if name in columns}
     if "phone" in columns:
         roles |= {"person": role("phone"), "platform": f"'{PHONE}'"}
     if "time" in columns:
@@ -124,9 +126,12 @@ def _time(day: str, clock: str) -> str:
     typed = r"'(?i)^(\d\d?)(?:[.h]?(\d\d))?h? ?([ap]m)?$'"  # 14h, 14.30, 1430, 2pm
     minutes = f"right('00' || regexp_extract({clock}, {typed}, 2), 2)"
     on_a_clock = rf"""CASE WHEN regexp_matches({clock}, {typed})
-        THEN regexp_replace({clock}, {typed}, '\1:' || {minutes} || '\3') ELSE {clock} END"""
+        THEN regexp_replace({clock}, {typed}, '\1:' || {minutes} || '\3')
+        ELSE regexp_replace({clock}, '^(\d\d?)(\d\d)(\d\d)$', '\1:\2:\3') END"""
     bare_day = f"regexp_replace({day}, '[T ]00:00:00$', '')"
     return rf"""CASE
+        WHEN strlen({day}) <= 10 AND strlen({clock}) = 8 AND contains({clock}, ':')
+            AND NOT {day} SIMILAR TO '\d{{9,}}' THEN {day} || ' ' || {clock}
         WHEN regexp_matches({clock}, '\d[-/.]\d+[-/.]\d+.*\d:\d\d|^\d{{9,}}$') THEN {clock}
         WHEN {clock} IS NULL OR NOT regexp_matches({clock}, '\pN') THEN {bare_day}
         WHEN regexp_matches({bare_day}, '\d:\d\d|^\d{{9,}}$') THEN {day}

@@ -97,7 +97,7 @@ def check(scan: Scan, columns_were_chosen: bool = False) -> None:
             raise CrossingsError(
                 f"Latitude and longitude look swapped in {name}: {swappable:,} of {placed:,} "
                 "latitudes are beyond 90° or in Antarctica.",
-                "Swap the two column names, or choose the columns in Import posts "
+                "Swap the two column names, or choose the columns in the import tool "
                 "(LAT_COLUMN and LON_COLUMN).",
             )
         if huge > placed / 2:

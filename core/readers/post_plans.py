@@ -35,11 +35,11 @@ def plan_posts(
     """`needs` are the roles that a tool cannot do without; `chosen` is role to column."""
     for name in chosen.values():
         if not any(table.find(name) for table in tables):
-            raise CrossingsError(f'{tables[0].name} has no column "{name}".', _listing(tables[0]))
+            raise CrossingsError(f'{tables[0].name} has no column "{name}".', listing(tables[0]))
     plans, strangers, explained = [], [], set()
     for table in tables:
         cells = Cells(with_centres(table))
-        roles, explanation = _roles(cells, chosen)
+        roles, explanation = post_roles(cells, chosen)
         plan = Plan(cells, _ROLES | roles)
         # Among several tables, one that has nothing of a post is a note or an earlier result.
         if (
@@ -63,7 +63,7 @@ def plan_posts(
     return plans
 
 
-def _roles(cells: Cells, chosen: Mapping[str, str]) -> tuple[Roles, str]:
+def post_roles(cells: Cells, chosen: Mapping[str, str]) -> tuple[Roles, str]:
     table = cells.table
     found = {role: table.find(name) for role, name in chosen.items()}
     chosen = {role: column for role, column in found.items() if column}
@@ -105,10 +105,10 @@ def _require(plan: Plan, needs: Collection[str]) -> None:
         f"{table.name} has no {' and no '.join(what)} that Crossings recognises.",
         f"Name it {', and '.join(names)}, or choose it in Import posts ({', '.join(options)}). "
         + 'For one column with "latitude, longitude", give its name for both. ' * ("lat" in lacking)
-        + _listing(table),
+        + listing(table),
     )
 
 
-def _listing(table: RawTable) -> str:
+def listing(table: RawTable) -> str:
     names = [name[:30] for name in table.columns if not name.startswith("geometry:")]
     return f"Its columns are: {', '.join(names[:25]) or 'none'}{', ...' * (len(names) > 25)}."

@@ -28,6 +28,18 @@ class Reason(Enum):
     STRAY_TIME = "a time half a year or more from all others, probably mistyped"
     NO_POSITION = "no position"
     BAD_POSITION = "an unreadable or impossible position"
+    VAGUE_POSITION = "a position as vague as a province or a country"
+    NO_PERSON = "no subscriber or author"
+    ROUNDED_ID = "an id that a spreadsheet has rounded, such as 5.09E+10"
+    UNKNOWN_TOWER = "a tower that is not in the tower sheet"
+    UNPLACED_TOWER = "a tower that has no usable position or region"
+    AMBIGUOUS_TOWER = "a tower that the sheet lists at several places at once"
+    OUTSIDE = "a position outside all regions"
+    NO_REGION = "no origin or no destination"
+    UNKNOWN_REGION = "a name that matches no region"
+    SAME_REGION = "the same region as origin and destination"
+    OTHER_DAYS = "a date outside the chosen days"
+    NEGATIVE = "a negative number of people"
     NO_VALUE = "no readable number"
     REPEAT = "a repeat of an earlier row"
     OPEN_QUOTE = "a quotation mark that is never closed"
@@ -35,6 +47,15 @@ class Reason(Enum):
     @property
     def sql(self) -> str:
         return f"'{self.name}'::reason"
+
+    @property
+    def number(self) -> int:
+        """For arrays, in which 0 is a row that is used."""
+        return list(Reason).index(self) + 1
+
+    @staticmethod
+    def numbered(number: int) -> Reason:
+        return list(Reason)[number - 1]
 
 
 @dataclass(frozen=True)
@@ -55,6 +76,7 @@ class RawTable:
     problem: str = "NULL"  # SQL for the reason to reject a row
     types: Mapping[str, str] = field(default_factory=dict)  # SQL types of cells that come as text
     path: Path | None = None
+    unlabelled: Sequence[Sequence[str]] = ()  # the first rows, where there is no header
     unparsed: Counter[Reason] = field(default_factory=Counter)  # rows that reached no batch
 
     def find(self, name: str) -> str | None:

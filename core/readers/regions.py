@@ -2,50 +2,53 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+import re
+from collections.abc import Sequence
 
 import shapely
 
 from ..crs import WGS84
 from ..errors import CrossingsError
-from ..geometry import Shapes, reproject, wkb_from
+from ..geometry import reproject, wkb_from
+from ..regions import Regions
 from ..session import Session
 from ..tables import REGIONS
 from .features import only_table, read_features
-from .headers import Vocabulary
+from .headers import Vocabulary, simplified
 from .raw import Reason, Source
 from .scan import Cells
 from .sources import open_tables
 
 _LEVELS = range(5, -1, -1)
+P_CODES = " ".join(f"adm{n}_pcode admin{n}pcode" for n in _LEVELS)
 _CODES = (
-    "nuts_id",
-    *(f"adm{n}_pcode admin{n}pcode" for n in _LEVELS),
-    "pcode code region_code region geoid iso_3166_2 iso_a2 id",
+    f"nuts_id {P_CODES} pcode code region_code region geoid iso_3166_2 iso_a2 id shape_id",
+    *(f"gid_{n}" for n in _LEVELS),
 )
 _NAMES = (
     "name_latn nuts_name",
     *(f"adm{n}_en adm{n}_name admin{n}name_en admin{n}name adm{n}_fr adm{n}_es" for n in _LEVELS),
-    "name name_en nom nombre",
+    "name name_en nom nombre shape_name",
+    *(f"name_{n}" for n in _LEVELS),
+    "region_name district province",
 )
 VOCABULARY = Vocabulary(
     {"code": " ".join(_CODES), "name": " ".join(_NAMES), "population": "population pop pop_total"}
 )
-
-
-@dataclass(frozen=True)
-class Regions:
-    """Valid shapes in degrees, in the order of the session's table `regions`."""
-
-    source: str
-    shapes: Shapes
+_LABELS = re.compile(r"name|nom|code|iso|^adm|^gid|region|district|province")
+MOST_LABELS = 60
+OWN_LABEL_SHARE = 0.8  # a column with fewer distinct values names the regions' parents
 
 
 def read_regions(session: Session, source: Source) -> Regions:
+    """Also makes the session's table `regions`, in the same order."""
     table = only_table(open_tables(session, source, VOCABULARY), lambda each: each.crs is not None)
     cells, columns = Cells(table), VOCABULARY.recognise(table.columns)
     roles = {role: cells(columns.get(role, "")) for role in VOCABULARY.spellings}
+    roles["code"] = f"coalesce(exact_id({roles['code']}), {roles['code']})"
     roles["population"] = f"decimal_number({roles['population']})"
+    labels = [cells(name) for name in table.columns if _LABELS.search(simplified(name))]
+    roles["labels"] = f"[{', '.join([roles['code'], *labels[:MOST_LABELS]])}]"
     no_shape = f"CASE WHEN geometry IS NULL THEN {Reason.NO_POSITION.sql} END"
     found = read_features(session, "outlines", cells, roles, no_shape)
     shapes = found.shapes(session)
@@ -53,7 +56,7 @@ def read_regions(session: Session, source: Source) -> Regions:
         raise CrossingsError(
             f"{table.name} is not a layer of polygons.", "Choose boundaries, such as districts."
         )
-    found.scan.account()
+    found.scan.account("polygon")
     shapes = reproject(shapes, found.crs, WGS84)
     if not abs(shapely.total_bounds(shapes)[[1, 3]]).max() <= 90.001:
         raise CrossingsError(
@@ -70,4 +73,25 @@ def read_regions(session: Session, source: Source) -> Regions:
         FROM (FROM outlines WHERE problem IS NULL) POSITIONAL JOIN repaired
         ORDER BY repaired.rowid)"""
     session.run(f"CREATE OR REPLACE TABLE regions AS {REGIONS.select(rows, REGIONS.columns)}")
-    return Regions(table.name, shapes)
+    codes, names = zip(*session.rows("SELECT code, coalesce(name, code) FROM regions"), strict=True)
+    rows_of_labels = session.rows("SELECT labels FROM outlines WHERE problem IS NULL")
+    aliases, parents = _own_and_parents([row for (row,) in rows_of_labels])
+    return Regions(table.name, codes, names, shapes, aliases, parents)
+
+
+def _own_and_parents(rows: Sequence[Sequence[str | None]]) -> tuple[list[set[str]], list[set[str]]]:
+    filled = [list(filter(None, column)) for column in zip(*rows, strict=True)]
+    is_own = [len(set(column)) >= OWN_LABEL_SHARE * len(column) for column in filled]
+
+    def labels(wanted: bool) -> list[set[str]]:
+        return [
+            {
+                name.strip()
+                for label, own in zip(row, is_own, strict=True)
+                if label and own == wanted
+                for name in (label, *label.split(","))  # a cell may list several spellings
+            }
+            for row in rows
+        ]
+
+    return labels(True), labels(False)

@@ -72,6 +72,24 @@ class Account:
     def rows_read(self) -> int:
         return self.used + self.rows_rejected
 
+    def reported(
+        self, feedback: Feedback, examples: Mapping[Reason, str], noun: str = "row"
+    ) -> Account:
+        """Log the rows. It is an error if none can be used."""
+        reasons = [
+            f"{counted(rows, noun)} with {reason.value}{examples.get(reason, '')}"
+            for reason, rows in Counter(self.rejected).most_common()
+        ]
+        if not self.used:
+            raise _nothing_usable(self.sources, reasons)
+        feedback.info(
+            f"Read {counted(self.rows_read, noun)}: {self.used:,} used, "
+            f"{self.rows_rejected:,} rejected."
+        )
+        for reason in reasons:
+            feedback.warn(f"Rejected {reason}.")
+        return self
+
 
 @dataclass(frozen=True)
 class Scan:
@@ -88,8 +106,7 @@ class Scan:
             AND file = (SELECT file FROM {self.name} WHERE rowid = {row_id}) GROUP BY file""")
         return self.tables[file].name, number
 
-    def account(self) -> Account:
-        """Count and log the rows. It is an error if none can be used."""
+    def account(self, noun: str = "row") -> Account:
         rejected: Counter[Reason] = sum((table.unparsed for table in self.tables), Counter())
         used, examples = 0, {}
         for problem, rows, first in self.session.rows(
@@ -100,20 +117,8 @@ class Scan:
             else:
                 rejected[Reason[problem]] += rows
                 examples[Reason[problem]] = " (first: {}, record {:,})".format(*self.locate(first))
-        account = Account(tuple(table.name for table in self.tables), used, rejected)
-        reasons = [
-            f"{counted(rows, 'row')} with {reason.value}{examples.get(reason, '')}"
-            for reason, rows in rejected.most_common()
-        ]
-        if not used:
-            raise _nothing_usable(account.sources, reasons)
-        self.session.feedback.info(
-            f"Read {counted(account.rows_read, 'row')}: {used:,} used, "
-            f"{account.rows_rejected:,} rejected."
-        )
-        for reason in reasons:
-            self.session.feedback.warn(f"Rejected {reason}.")
-        return account
+        sources = tuple(table.name for table in self.tables)
+        return Account(sources, used, rejected).reported(self.session.feedback, examples, noun)
 
 
 def _nothing_usable(sources: Sequence[str], reasons: Sequence[str]) -> CrossingsError:
@@ -125,7 +130,7 @@ def _nothing_usable(sources: Sequence[str], reasons: Sequence[str]) -> Crossings
         )
     return CrossingsError(
         f"{name} has no row that can be used: {'; '.join(reasons)}.",
-        "Correct those columns, or choose others in Import posts.",
+        "Correct those columns, or choose others in the import tool.",
     )
 
 
@@ -138,19 +143,14 @@ def prepare(session: Session) -> None:
     session.define(Path(__file__).with_name("cells.sql"))
 
 
-def scan(
-    session: Session,
-    name: str,
-    plans: Sequence[Plan],
-    shape: Callable[[str], str],
-    feedback: Feedback,
-) -> Scan:
-    """Fill the table `name` with `shape` of each plan's query, keeping the order of the rows."""
+def statements(
+    session: Session, plans: Sequence[Plan], feedback: Feedback
+) -> Iterator[tuple[Plan, Iterator[pa.RecordBatch]]]:
+    """Each plan with the batches that its query reads, in order."""
     prepare(session)
     tables = [plan.cells.table for plan in plans]
     session.files_read += [table.path for table in tables if table.path]
     ends = [0, *accumulate(max(table.size, 1) for table in tables)]
-    queries = [plan.query() for plan in plans]
 
     def batches(files: Sequence[int]) -> Iterator[pa.RecordBatch]:
         for file in files:
@@ -163,12 +163,25 @@ def scan(
 
     # Text files with the same plan share one statement, which counts in a folder of thousands.
     def statement(file: int) -> tuple[str, int]:
-        return queries[file], -1 if tables[file].is_text else file
+        return plans[file].query(), -1 if tables[file].is_text else file
 
-    exists = False
-    for (query, _), files in groupby(range(len(plans)), statement):
+    for _, alike in groupby(range(len(plans)), statement):
+        files = list(alike)
+        yield plans[files[0]], batches(files)
+
+
+def scan(
+    session: Session,
+    name: str,
+    plans: Sequence[Plan],
+    shape: Callable[[str], str],
+    feedback: Feedback,
+) -> Scan:
+    """Fill the table `name` with `shape` of each plan's query, keeping the order of the rows."""
+    tables, exists = [plan.cells.table for plan in plans], False
+    for plan, batches in statements(session, plans, feedback):
         verb = f"INSERT INTO {name}" if exists else f"CREATE OR REPLACE TABLE {name} AS"
-        exists |= session.consume(f"{verb} {shape(query)}", batches(list(files)))
+        exists |= session.consume(f"{verb} {shape(plan.query())}", batches)
     if not exists:
         raise _nothing_usable([table.name for table in tables], [])
     result = Scan(session, name, tables)

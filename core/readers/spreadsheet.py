@@ -34,14 +34,16 @@ def read_workbook(file: InputFile, vocabulary: Vocabulary, session: Session) -> 
             if not any(map(any, rows)):
                 continue
             header, first = find_header(rows, vocabulary)
-            width = max(place for place, cell in enumerate(rows[header], 1) if cell)
+            names, top = ([], rows[first:]) if header is None else (rows[header], [rows[header]])
+            width = max(place for row in top for place, cell in enumerate(row, 1) if cell)
             tables.append(
                 RawTable(
                     file.name if len(sheets) == 1 else f"{file.name} ({sheet.title})",
-                    column_names(rows[header][:width], width),
+                    column_names(names[:width], width),
                     partial(_read, file, path, sheet.title, first, width),
                     file.size,
                     is_text=True,
+                    unlabelled=top if header is None else (),
                 )
             )
     return tables

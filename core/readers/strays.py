@@ -9,7 +9,7 @@ from itertools import accumulate, pairwise
 from ..session import Session
 
 GAP_DAYS = 180
-FEWEST_POSTS = 100  # among fewer, nothing counts as stray
+FEWEST_ROWS = 100  # among fewer, nothing counts as stray
 STRAY_SHARE = 0.002
 
 
@@ -18,17 +18,20 @@ def is_plausible(session: Session, table: str) -> str:
     days = session.rows(f"""
         SELECT time::DATE, count(*) FROM {table}
         WHERE problem IS NULL AND time IS NOT NULL GROUP BY ALL ORDER BY 1""")
-    total = sum(posts for _, posts in days)
-    if total < FEWEST_POSTS:
-        return "true"
-    few = max(1, total * STRAY_SHARE)
-    return f"(time::DATE BETWEEN '{_edge(days, few)}' AND '{_edge(days[::-1], few)}')"
+    return "(time::DATE BETWEEN '{}' AND '{}')".format(*bulk_of(days)) if days else "true"
+
+
+def bulk_of(days: Sequence[tuple[date, int]]) -> tuple[date, date]:
+    """The first and last day that are not stray, from the rows on each day, in order."""
+    total = sum(rows for _, rows in days)
+    few = max(1, total * STRAY_SHARE) if total >= FEWEST_ROWS else 0
+    return _edge(days, few), _edge(days[::-1], few)
 
 
 def _edge(days: Sequence[tuple[date, int]], few: float) -> date:
-    """The day after the last long gap that has only a few posts beyond it."""
+    """The day after the last long gap that has only a few rows beyond it."""
     edge = days[0][0]
-    passed = accumulate(posts for _, posts in days)
+    passed = accumulate(rows for _, rows in days)
     for beyond, ((outer, _), (inner, _)) in zip(passed, pairwise(days), strict=False):
         if beyond <= few and abs((inner - outer).days) >= GAP_DAYS:
             edge = inner

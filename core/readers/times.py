@@ -9,14 +9,14 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Mapping
-from datetime import date
 
 import numpy as np
 
 from .. import arrays
 from ..errors import CrossingsError
+from ..periods import number_of
 from ..session import Session
-from ..settings.posts import DateOrder
+from ..settings.reading import DateOrder
 from ..sql import literal
 from .days import FIRST_YEAR, LAST_YEAR, Day, parse_day
 from .raw import Reason
@@ -136,7 +136,7 @@ def settle(scan: Scan, order: DateOrder = DateOrder.AUTOMATIC, east: str | None 
             WHERE zone_min IS NULL AND time IS NOT NULL""")
 
 
-def offset_sql(session: Session, zone: str) -> str | None:
+def offset_sql(session: Session, zone: str, time: str = "time") -> str | None:
     """SQL for the minutes by which the local `time` in a zone is ahead of UTC. None for UTC."""
     zone = zone.strip()
     if zone.upper() in ("", "UTC"):
@@ -149,7 +149,7 @@ def offset_sql(session: Session, zone: str) -> str | None:
             f'"{zone}" is not a time zone.',
             "Use a name such as Africa/Ndjamena, or an offset such as +03:00.",
         )
-    return f"(epoch_ms(time) - epoch_ms(timezone({literal(known[0][0])}, time))) // 60000"
+    return f"(epoch_ms({time}) - epoch_ms(timezone({literal(known[0][0])}, {time}))) // 60000"
 
 
 def _put_together(scan: Scan, order: DateOrder) -> None:
@@ -160,7 +160,7 @@ def _put_together(scan: Scan, order: DateOrder) -> None:
     if len(spelt) > MAX_DAY_SPELLINGS:
         raise CrossingsError(
             f"The time column holds over {MAX_DAY_SPELLINGS:,} different days.",
-            "Choose the right column in Import posts (TIME_COLUMN).",
+            "Choose the right column in the import tool (TIME_COLUMN).",
         )
     by_file: dict[int, dict[str, Day]] = defaultdict(dict)
     for file, text in spelt:
@@ -172,9 +172,7 @@ def _put_together(scan: Scan, order: DateOrder) -> None:
         {
             "file": np.array([file for file, _ in spelt], np.int32),
             "day_text": arrays.texts([text for _, text in spelt]),
-            "days": np.array(
-                [(day - date(1970, 1, 1)).days if day else np.nan for day in days], float
-            ),
+            "days": np.array([number_of(day) if day else np.nan for day in days], float),
         },
     )
     session.run(f"""
@@ -204,7 +202,9 @@ def _month_first(
         for file, days in by_file.items()
     }
     everywhere = {proven for proof in proofs.values() for proven in proof}
-    remedy = "Run Import posts with DATE_ORDER set to day_first or month_first, and use its output."
+    remedy = (
+        "Run the import tool with DATE_ORDER set to day_first or month_first, and use its output."
+    )
     result = {}
     for file, days in by_file.items():
         name, proof = scan.tables[file].name, proofs[file]

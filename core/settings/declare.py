@@ -28,6 +28,7 @@ class Setting:
     help: str = ""
     limits: tuple[float, float] | None = None
     advanced: bool = False
+    private: bool = False  # kept out of a result's metadata
 
 
 def setting(
@@ -38,9 +39,10 @@ def setting(
     kind: type | None = None,
     limits: tuple[float, float] | None = None,
     advanced: bool = False,
+    private: bool = False,
 ) -> Any:
     """Declare a field. Give `kind` where the default is None; an Enum's values are its labels."""
-    declared = Setting(kind or type(default), default, label, help, limits, advanced)
+    declared = Setting(kind or type(default), default, label, help, limits, advanced, private)
     return field(default=default, metadata={"setting": declared})
 
 
@@ -62,7 +64,7 @@ class Settings:
 
     def describe(self) -> tuple[str, ...]:
         """The settings as `NAME=value`, for a result's metadata."""
-        values = ((name, getattr(self, name)) for name, _ in self.declared())
+        values = ((name, getattr(self, name)) for name, each in self.declared() if not each.private)
         return tuple(
             f"{name.upper()}={_shown(value)}" for name, value in values if value not in (None, "")
         )

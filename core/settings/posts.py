@@ -6,12 +6,7 @@ from dataclasses import dataclass
 from enum import Enum
 
 from .declare import Settings, setting
-
-
-class DateOrder(Enum):
-    AUTOMATIC = "Work it out from the dates"
-    DAY_FIRST = "Day first (31/01/2024)"
-    MONTH_FIRST = "Month first (01/31/2024)"
+from .reading import PrivacySettings, ReadingSettings, column_of
 
 
 class Topic(Enum):
@@ -21,54 +16,10 @@ class Topic(Enum):
     ALL = "All posts"
 
 
-def _column(holds: str) -> str:
-    name: str = setting(
-        "", f"Column of {holds}", "Only needed where the column is not recognised.", advanced=True
-    )
-    return name
-
-
 @dataclass(frozen=True)
-class PrivacySettings(Settings):
-    keep_ids: bool = setting(
-        False,
-        "Keep real account ids instead of pseudonyms",
-        "For example so that a rescue team can reply.",
-        advanced=True,
-    )
-
-
-@dataclass(frozen=True)
-class ImportSettings(PrivacySettings):
-    time_zone: str = setting(
-        "UTC",
-        "Time zone of times that name none",
-        "A name such as Africa/Ndjamena, or an offset such as +03:00.",
-    )
-    date_order: DateOrder = setting(DateOrder.AUTOMATIC, "Order of day and month")
-    encoding: str = setting(
-        "",
-        "Text encoding",
-        "For files that are neither UTF-8 nor UTF-16: windows-1252, windows-1256 and so on.",
-        advanced=True,
-    )
-    text_column: str = _column("text")
-    time_column: str = _column("times")
-    lat_column: str = _column("latitudes")
-    lon_column: str = _column("longitudes")
-    person_column: str = _column("authors")
-    id_column: str = _column("post ids")
-
-    def chosen_columns(self) -> dict[str, str]:
-        chosen = {
-            "text": self.text_column,
-            "time": self.time_column,
-            "lat": self.lat_column,
-            "lon": self.lon_column,
-            "person": self.person_column,
-            "post_id": self.id_column,
-        }
-        return {role: column for role, column in chosen.items() if column}
+class ImportSettings(PrivacySettings, ReadingSettings):
+    text_column: str = column_of("text")
+    id_column: str = column_of("post ids")
 
 
 @dataclass(frozen=True)

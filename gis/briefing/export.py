@@ -11,7 +11,7 @@ from ...core.errors import CrossingsError
 from ...core.feedback import Feedback
 from ...core.settings.hotspots import BriefingSettings
 from .layout import add_briefing
-from .pages import Page
+from .page import Page
 
 PNG_DPI = 200
 

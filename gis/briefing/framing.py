@@ -11,7 +11,7 @@ from qgis.core import QgsCoordinateReferenceSystem, QgsPointXY, QgsRectangle
 from ...core.crs import WGS84, project
 from ...core.hotspots.grid import EQUAL_EARTH, equal_area_crs
 
-MARGIN = 1.35
+MARGIN, TIGHT_MARGIN = 1.35, 1.15
 NARROWEST_CELLS = 26  # a map is at least this many cells across, to show what lies around
 
 
@@ -22,15 +22,15 @@ class Frame:
     is_world: bool
 
 
-def frame(corners: Sequence[QgsPointXY], aspect: float) -> Frame:
-    """`corners` are two opposite ones for each cell, in degrees; `aspect` is width over height."""
+def frame(corners: Sequence[QgsPointXY], aspect: float, *, are_cells: bool) -> Frame:
+    """`corners` are two opposite ones for each feature, in degrees; `aspect` is width over height."""
     lon, lat = np.array([(point.x(), point.y()) for point in corners]).T
     crs = equal_area_crs(lon, lat, step_degrees=1)  # centred, so that north is up
     points = np.column_stack(project(lon, lat, WGS84, crs))
     points = points[np.isfinite(points).all(axis=1)]
     low, high = points.min(axis=0), points.max(axis=0)
     cell = np.median(np.abs(points[1::2] - points[: len(points) - 1 : 2]))
-    context = min(max(NARROWEST_CELLS * cell, 20e3), 900e3)
-    width = max((high - low)[0] * MARGIN, (high - low)[1] * MARGIN * aspect, context)
+    context = min(max(NARROWEST_CELLS * cell * are_cells, 20e3), 900e3)
+    width = max(*(high - low) * (1, aspect) * (MARGIN if are_cells else TIGHT_MARGIN), context)
     extent = QgsRectangle.fromCenterAndSize(QgsPointXY(*(low + high) / 2), width, width / aspect)
     return Frame(QgsCoordinateReferenceSystem(crs), extent, is_world=crs == EQUAL_EARTH)

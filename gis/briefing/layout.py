@@ -10,14 +10,10 @@ from itertools import chain, count
 from qgis.core import (
     Qgis,
     QgsFillSymbol,
-    QgsLayoutItemLegend,
     QgsLayoutItemMap,
     QgsLayoutItemMapOverview,
     QgsLayoutItemPage,
     QgsLayoutItemScaleBar,
-    QgsLegendRenderer,
-    QgsLegendStyle,
-    QgsMapLayerLegendUtils,
     QgsPrintLayout,
     QgsProject,
     QgsRectangle,
@@ -27,24 +23,23 @@ from qgis.PyQt.QtCore import Qt
 from qgis.PyQt.QtGui import QColor
 
 from ...core.about import Kind
+from ...core.readers.world import CREDIT
 from ...core.settings.hotspots import BriefingSettings
 from .. import basemap
 from ..basemap import text_format
 from ..styles import CLASSES
 from .framing import Frame, frame
-from .pages import Page
-from .sheet import ACCENT, INK, MUTED, RULE, Box, Sheet
+from .page import Page
+from .sheet import ACCENT, INK, MUTED, Box, Sheet
 from .shown_layer import shown_period
+from .side import fill_side
 
 # A4 landscape is 297 by 210 mm.
 LEFT, WIDTH = 10, 277
 MAP = Box(LEFT, 31, 203, 149)
-SIDE_X, SIDE_WIDTH = 219, 68
-LOCATOR = Box(SIDE_X, 152, SIDE_WIDTH, 28)
-PLACE_HEIGHT = 8.6
-LEGEND_ROW_HEIGHT = 4.3
+SIDE = Box(219, MAP.y, 68, MAP.height)
+LOCATOR = Box(SIDE.x, 152, SIDE.width, 28)
 SOURCES_LISTED = 4
-LEGEND_PARTS = getattr(Qgis, "LegendComponent", None) or QgsLegendStyle.Style  # moved in 3.42
 
 
 def add_briefing(
@@ -65,10 +60,18 @@ def add_briefing(
         paper = QgsLayoutItemPage(layout)
         paper.setPageSize("A4", QgsLayoutItemPage.Orientation.Landscape)
         layout.pageCollection().addPage(paper)
-        sheet, view = Sheet(layout, number), frame(page.outline, MAP.width / MAP.height)
+        sheet, view = (
+            Sheet(layout, number),
+            frame(page.outline, MAP.width / MAP.height, are_cells=page.about.kind in CLASSES),
+        )
         *borders, provinces, land = basemap.layers_for(view.crs)
         result = shown_period(page)
         layers = [*borders, result, provinces, land]
+        if page.about.kind is Kind.DISPLACEMENT:  # it has outlines and names of its own
+            layers = [result, *borders, land]
+        elif page.about.kind is Kind.FLOWS:
+            provinces.setLabelsEnabled(False)
+            layers = [result, *borders, provinces, land]
         folder = group.addGroup(f"Page {number + 1}")
         folder.setItemVisibilityChecked(number == 0)
         for layer in project.addMapLayers(layers, False):
@@ -76,7 +79,7 @@ def add_briefing(
         main = sheet.map("Map", MAP, layers, view.crs, view.extent)
         _header(sheet, page, settings)
         _scale_bar(sheet, main, view)
-        below = _legend(sheet, page, main, result, _places(sheet, page, MAP.y))
+        below = fill_side(sheet, page, main, result, SIDE)
         if not view.is_world and below < LOCATOR.y:
             _locator(sheet, main, land, view)
         _footer(sheet, page, settings, view)
@@ -91,56 +94,6 @@ def _header(sheet: Sheet, page: Page, settings: BriefingSettings) -> None:
     subject = page.about.title if settings.title else ""
     subtitle = "  ·  ".join(filter(None, [subject, page.subtitle]))
     sheet.text("Period", subtitle, Box(LEFT, 22, WIDTH, 6.5), 11.5)
-
-
-def _places(sheet: Sheet, page: Page, top: float) -> float:
-    """Returns where the list ends."""
-    sheet.text("Finding", page.finding, Box(SIDE_X, top, SIDE_WIDTH, 14), 10, bold=True)
-    top += 14.5
-    if page.meaning:
-        sheet.text("Meaning", page.meaning, Box(SIDE_X, top, SIDE_WIDTH, 10), 7.5, MUTED)
-        top += 10.5
-    room = MAP.y + MAP.height - top - 12 - LEGEND_ROW_HEIGHT * len(_legend_rows(page))
-    for number, place in enumerate(page.places[: int(room // PLACE_HEIGHT)], 1):
-        x, width = SIDE_X + 5, SIDE_WIDTH - 5
-        sheet.text(f"Number {number}", str(number), Box(SIDE_X, top, 5, 5), 9, ACCENT, bold=True)
-        sheet.text(f"Place {number}", place.name, Box(x, top, width, 4.4), 8.5)
-        sheet.text(f"Position {number}", place.detail, Box(x, top + 3.9, width, 4), 7, MUTED)
-        top += PLACE_HEIGHT
-    sheet.bar("Rule", Box(SIDE_X, top + 0.5, SIDE_WIDTH, 0.15), RULE)
-    return top + 2.5
-
-
-def _legend_rows(page: Page) -> list[int]:
-    """The classes that occur, and for hot spots every hot class, since its absence is news too."""
-    _, looks = CLASSES[page.about.kind]
-    always = {0, 1, 2, 3} if page.about.kind is Kind.HOTSPOTS else set()
-    return [row for row, value in enumerate(looks) if value in page.classes | always]
-
-
-def _legend(
-    sheet: Sheet, page: Page, main: QgsLayoutItemMap, result: QgsVectorLayer, top: float
-) -> float:
-    """Returns where the legend ends."""
-    legend = QgsLayoutItemLegend(sheet.layout)
-    legend.setLinkedMap(main)
-    legend.setAutoUpdateModel(False)
-    legend.model().rootGroup().clear()
-    node, rows = legend.model().rootGroup().addLayer(result), _legend_rows(page)
-    QgsMapLayerLegendUtils.setLegendNodeOrder(node, rows)
-    QgsLegendRenderer.setNodeLegendStyle(node, LEGEND_PARTS.Hidden)
-    legend.model().refreshLayerLegend(node)
-    legend.rstyle(LEGEND_PARTS.SymbolLabel).setTextFormat(text_format(8, INK))
-    legend.rstyle(LEGEND_PARTS.Symbol).setMargin(QgsLegendStyle.Side.Top, 1.1)
-    legend.setSymbolWidth(5.5)
-    legend.setSymbolHeight(3.2)
-    legend.setBoxSpace(0)
-    legend.setBackgroundEnabled(False)
-    height = LEGEND_ROW_HEIGHT * len(rows)
-    sheet.add(legend, "Legend", Box(SIDE_X, top, SIDE_WIDTH, height))
-    note = Box(SIDE_X, top + height + 4, SIDE_WIDTH, 4)
-    sheet.text("Legend note", "Blank: no data, which is not the same as calm.", note, 7, MUTED)
-    return note.y + note.height
 
 
 def _scale_bar(sheet: Sheet, main: QgsLayoutItemMap, view: Frame) -> None:
@@ -194,18 +147,20 @@ def _footer(sheet: Sheet, page: Page, settings: BriefingSettings, view: Frame) -
     method = [page.about.method, *keywords, caveat * is_of_posts]
     made = datetime.now(timezone.utc).strftime("%Y-%m-%d %H:%M UTC")
     projection = "Equal Earth" if view.is_world else "Lambert azimuthal equal-area"
+    notes = " ".join(page.about.notes)
+    widths = (88, 80, 55, 36) if notes else (122, 0, 75, SIDE.width)
     columns = {
-        "Method": (" ".join(filter(None, method)), 122),
+        "Method": " ".join(filter(None, method)),
+        "Limits of the data": notes,
         "Sources": (
-            f"{', '.join(sources)}. Boundaries: {basemap.CREDIT}. "
-            f"Projection: {projection}. Made with Crossings, {made}.",
-            75,
+            f"{', '.join(sources)}. Base map: {CREDIT}. "
+            f"Projection: {projection}. Made with Crossings, {made}."
         ),
-        "Disclaimer": (settings.disclaimer, SIDE_WIDTH),
+        "Disclaimer": settings.disclaimer,
     }
     x = float(LEFT)
-    for heading, (text, width) in columns.items():
+    for (heading, text), width in zip(columns.items(), widths, strict=True):
         if text:
             sheet.text(f"{heading} heading", heading, Box(x, 183, width, 4), 7, ACCENT, bold=True)
-            sheet.text(heading, text[:900], Box(x, 186.8, width, 16), 7, MUTED)
-        x += width + 6
+            sheet.text(heading, text[:900], Box(x, 186.8, width, 17.5), 7, MUTED)
+        x += width and width + 6

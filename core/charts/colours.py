@@ -1,0 +1,6 @@
+"""The colours of charts. The series are from Paul Tol's schemes, which suit colour-blind readers."""
+
+INK, MUTED = "#1f2933", "#616e7c"
+SERIES_COLOURS = ("#4477aa", "#ee6677", "#228833", "#ccbb44", "#66ccee", "#aa3377")
+REGION_COLOURS = (*SERIES_COLOURS, "#ee7733", "#332288", "#44aa99", "#882255", "#999933", "#77aadd")
+OTHER_COLOUR = "#bbbbbb"

@@ -1,0 +1,1 @@
+"""Flows between regions, whoever counted them."""

@@ -1,0 +1,1 @@
+"""Call records, tower sheets and geotagged posts, read as sightings."""

@@ -1,0 +1,188 @@
+"""Any table of origins, destinations and people, as the session's table `flow_rows`."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from ..errors import CrossingsError
+from ..privacy import is_restricted
+from ..session import Session
+from ..settings.flows import FlowSettings
+from . import times
+from .features import Features, only_table, read_features, settle_numbers
+from .headers import Vocabulary, simplified
+from .post_plans import listing
+from .raw import RawTable, Reason, Source
+from .scan import NOTHING, Cells, Scan
+from .sources import open_tables
+
+SIDES = {
+    "origin": "origin orig origins from source previous departure home origine provenance depart "
+    "origen origem procedencia herkunft von من الأصل المصدر المغادرة",
+    "destination": "destination dest destinations to target current arrival host asylum arrivee "
+    "accueil vers destino llegada ziel nach إلى الوجهة الوصول",
+}
+VOCABULARY = Vocabulary(
+    {
+        **{
+            side: " ".join(f"{w} {w}*" for w in words.split()[:2]) + f" {words}"
+            for side, words in SIDES.items()
+        },
+        "people": "people individuals persons number_of_individuals number_of_people "
+        "estimated_people subscribers migrants idps displaced refugees arrivals personnes individus "
+        "personas individuos pessoas personen العدد الأفراد *individuals *people *persons "
+        "count flow flows value total number n weight volume nombre cantidad anzahl *count",
+        "status": "status",
+        "end": "end end_date date_to to_date period_end until",
+        "time": "start start_date date_from from_date period_start date day month_start month_end "
+        "period datetime time week year_week year_month month fecha mois mes semaine datum "
+        "التاريخ *date date*",
+        "year": "year annee ano jahr السنة",
+    }
+)
+
+_NOT_A_PLACE = set("date day time lat lon lng latitude longitude x y need reason type".split())
+_LAST_OF_MONTH = "day(time + INTERVAL 1 DAY) = 1"
+
+
+@dataclass(frozen=True)
+class FlowRows:
+    """`origin` and `destination` are lists, with a value for each column that may hold them."""
+
+    table: RawTable
+    features: Features
+    columns: dict[str, Sequence[str]]  # those, by side
+    is_dated: bool
+
+
+def read_flow_rows(session: Session, source: Source, settings: FlowSettings) -> FlowRows:
+    chosen = settings.chosen_columns()
+    tables = open_tables(session, source, VOCABULARY.including(chosen), settings.encoding)
+    table = only_table(tables, lambda each: all(_sides(each.columns).values()))
+    if is_restricted(table.columns):
+        raise CrossingsError(
+            f"{table.name} is restricted: it has rows about single people (person or post_id).",
+            "Use flows that are counted already, such as the OUTPUT of Migrations.",
+        )
+    if unknown := [name for name in chosen.values() if not table.find(name)]:
+        raise CrossingsError(f'{table.name} has no column "{unknown[0]}".', listing(table))
+    columns = VOCABULARY.recognise(table.columns) | chosen
+    sides = _sides([name for name in table.columns if name != columns.get("people")])
+    sides |= {side: [chosen[side]] for side in SIDES if side in chosen}
+    for role, found in {**sides, "people": columns.get("people")}.items():
+        if not found:
+            raise CrossingsError(
+                f"{table.name} has no column of {role} that Crossings recognises.",
+                f"Give one row a flow, with the columns origin, destination and people, or choose "
+                f"{role.upper()}_COLUMN. {listing(table)}",
+            )
+    cells = Cells(table)
+    day = _day(cells, columns)
+    roles = {side: f"[{', '.join(f'exact_id({cells(n)})' for n in sides[side])}]" for side in SIDES}
+    is_hidden = f"lower({cells(columns.get('status', ''))}) = 'suppressed'"
+    roles |= {
+        "is_hidden": f"coalesce({is_hidden} AND {cells(columns['people'])} IS NULL, false)",
+        "people": f"coalesce({cells(columns['people'])}, CASE WHEN {is_hidden} THEN '0' END)",
+        "time": day,
+        "last": cells(columns.get("end", "")),
+    }
+    features = read_features(session, "flow_rows", cells, roles, order=settings.date_order)
+    settle_numbers(features.scan, "people", are_counts=True)
+    (is_dated,) = session.row(f"SELECT NOT bool_and({times.MISSING}) FROM flow_rows")
+    session.run(f"""UPDATE flow_rows SET problem = CASE WHEN people < 0 THEN {Reason.NEGATIVE.sql}
+        WHEN {is_dated} AND time IS NULL THEN {Reason.NO_TIME.sql} END WHERE problem IS NULL""")
+    _add_periods(session, features, columns, settings)
+    session.feedback.info(
+        f'{table.name}: people from "{columns["people"]}"'
+        + f', dates from "{columns.get("time") or columns.get("year")}"' * is_dated
+        + "."
+    )
+    return FlowRows(table, features, sides, is_dated)
+
+
+def _sides(columns: Sequence[str]) -> dict[str, Sequence[str]]:
+    """Every column that may name an origin or a destination, such as a code, a name and a parent."""
+
+    def words(name: str) -> set[str]:
+        return set(
+            map(simplified, re.findall(r"[^\W\d_]+", re.sub("(?<=[a-z])(?=[A-Z])", " ", name)))
+        )
+
+    places = [name for name in columns if not words(name) & _NOT_A_PLACE]
+    known = {side: list(map(simplified, names.split())) for side, names in SIDES.items()}
+
+    def rank(name: str, side: str) -> int:
+        return min([n for n, word in enumerate(known[side]) if word in words(name)], default=99)
+
+    found: dict[str, Sequence[str]] = {}
+    for side, other in (SIDES, reversed(SIDES)):
+        own = [name for name in places if rank(name, side) < rank(name, other)]
+        found[side] = sorted(own, key=lambda name: simplified(name) != side)
+    return found
+
+
+def _day(cells: Cells, columns: dict[str, str]) -> str:
+    """A year, a month or a week stands for its first day."""
+    name, year = simplified(columns.get("time", "")), f"exact_id({cells(columns.get('year', ''))})"
+    if not name:
+        return f"{year} || '-01'" if "year" in columns else NOTHING
+    day = f"exact_id({cells(columns['time'])})"
+    if "year" in columns:  # and a month or week of it
+        day = rf"""CASE WHEN {day} SIMILAR TO '\d\d?' THEN {year} || '-' || lpad({day}, 2, '0')
+            WHEN {day} SIMILAR TO '\pL+' THEN {day} || ' ' || {year} ELSE {day} END"""
+    week = r"(\d{4})-?[Ww]?(\d\d)" if "week" in name or "semaine" in name else r"(\d{4})-?W(\d\d)"
+    monday = f"""date_trunc('week', make_date(regexp_extract({day}, '{week}', 1)::INTEGER, 1, 4))::DATE
+        + 7 * (regexp_extract({day}, '{week}', 2)::INTEGER - 1)"""
+    return rf"""CASE WHEN {day} SIMILAR TO '{week}' THEN ({monday})::VARCHAR
+        WHEN {day} SIMILAR TO '\d{{4}}(\d\d)?' THEN left({day}, 4) || '-' || rpad({day}[5:], 2, '01')
+        ELSE {day} END"""
+
+
+def _add_periods(
+    session: Session, features: Features, columns: dict[str, str], settings: FlowSettings
+) -> None:
+    """Add `start` and `end`, which is the day after the last. The dates show their own step."""
+    session.run("UPDATE flow_rows SET time = (time + to_minutes(coalesce(zone_min, 0)))::DATE")
+    days, firsts, lasts, years, quarters, weekdays = session.row(f"""
+        SELECT count(DISTINCT time), bool_and(day(time) = 1), bool_and({_LAST_OF_MONTH}),
+            count(DISTINCT month(time)), count(DISTINCT month(time) % 3), count(DISTINCT dayofweek(time))
+        FROM flow_rows WHERE problem IS NULL""")
+    name = simplified(columns.get("time", "year"))
+    start, step = (
+        "time::DATE",
+        "7 DAY" if weekdays == 1 and (days > 1 or "week" in name) else "1 DAY",
+    )
+    if (firsts or lasts) and (days > 1 or re.search("month|year|mois|mes", name)):
+        months = (
+            12
+            if name == "year" or (days > 1 and years == 1)
+            else 3
+            if days > 1 and quarters == 1
+            else 1
+        )
+        step = f"{months} MONTH"
+        start = start if firsts else f"(time + INTERVAL 1 DAY - INTERVAL {step})::DATE"
+    session.run(f"""
+        ALTER TABLE flow_rows ADD start DATE; ALTER TABLE flow_rows ADD "end" DATE;
+        UPDATE flow_rows SET start = {start}, "end" = {start} + INTERVAL {step}""")
+    if "end" in columns:
+        _use_own_ends(session, features, settings, is_ours="status" in columns)
+
+
+def _use_own_ends(
+    session: Session, features: Features, settings: FlowSettings, *, is_ours: bool
+) -> None:
+    """People give the last day of a period, and our results the day after it."""
+    ends = "SELECT file, problem, last AS time, rowid AS id FROM flow_rows"
+    session.run(f"CREATE TABLE flow_ends AS {times.parsed(ends)}")
+    times.settle(Scan(session, "flow_ends", features.scan.tables), settings.date_order)
+    (is_after,) = session.row("""
+        SELECT coalesce(bool_and(own.time > given.time AND (day(own.time) + day(given.time) = 2
+            OR (own.time::DATE - given.time::DATE) % 7 = 0)), true)
+        FROM flow_ends AS own JOIN flow_rows AS given ON id = given.rowid""")
+    session.run(f"""
+        UPDATE flow_rows SET start = flow_rows.time,
+            "end" = own.time::DATE + {0 if is_ours or is_after else 1}
+        FROM flow_ends AS own WHERE id = flow_rows.rowid AND own.time >= flow_rows.time""")

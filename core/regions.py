@@ -1,0 +1,141 @@
+"""Regions, and finding them by the codes and names that people write."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+from difflib import get_close_matches
+from itertools import chain
+
+import numpy as np
+import shapely
+
+from .arrays import Floats, Integers
+from .geometry import Shapes
+from .session import Session
+from .text.folding import define_fold, fold_all
+
+SUGGESTIONS, LEAST_LIKENESS = 3, 0.5
+
+
+@dataclass(frozen=True)
+class Regions:
+    source: str
+    codes: Sequence[str]  # distinct
+    names: Sequence[str]
+    shapes: Shapes  # valid, in degrees; None where only the code is known
+    aliases: Sequence[Collection[str]]  # other names and codes of each region
+    parents: Sequence[Collection[str]]  # the names and codes of those it lies in
+
+    @classmethod
+    def unmapped(cls, codes: Sequence[str]) -> Regions:
+        nothing: list[Collection[str]] = [()] * len(codes)
+        return cls("", codes, codes, np.full(len(codes), None), nothing, nothing)
+
+    def __len__(self) -> int:
+        return len(self.codes)
+
+    def __add__(self, other: Regions) -> Regions:
+        return Regions(
+            self.source or other.source,
+            [*self.codes, *other.codes],
+            [*self.names, *other.names],
+            np.concatenate([self.shapes, other.shapes]),
+            [*self.aliases, *other.aliases],
+            [*self.parents, *other.parents],
+        )
+
+    @property
+    def is_mapped(self) -> bool:
+        return bool(shapely.is_geometry(self.shapes).any())
+
+    def centres(self, which: Integers) -> Floats:
+        """A longitude and latitude in the main part of each; NaN for one with no shape."""
+        parts, owners = shapely.get_parts(self.shapes[which], return_index=True)
+        order = np.argsort(shapely.area(parts))
+        main = np.full(len(which), None)
+        main[owners[order]] = parts[order]  # the largest is written last
+        points = shapely.centroid(main)
+        astray = ~shapely.contains(main, points)
+        points[astray] = shapely.point_on_surface(main[astray])
+        return np.column_stack([shapely.get_x(points), shapely.get_y(points)])
+
+
+class Directory:
+    """Looks regions up whatever the case, accents, spaces or leading zeros."""
+
+    def __init__(self, session: Session, regions: Regions, asked: Iterable[str]) -> None:
+        """`asked` are all the texts that will be looked up, parents included."""
+        self.regions = regions
+        known = chain(regions.codes, regions.names, *regions.aliases, *regions.parents)
+        self._key = keys_of(session, chain(known, asked))
+        self._exactly = {code: number for number, code in enumerate(regions.codes)}
+        tiers = [[c] for c in regions.codes], [[n] for n in regions.names], regions.aliases
+        self._tiers = [self._index(labels) for labels in tiers]
+        self._children = self._index(regions.parents)
+
+    def candidates(self, name: str, parents: Iterable[str] = ()) -> list[int]:
+        """One region if the name is clear. Namesakes are told apart by their parents."""
+        if name in self._exactly:
+            return [self._exactly[name]]
+        found = next((tier[self._key[name]] for tier in self._tiers if self._key[name] in tier), [])
+        for parent in parents:
+            found = [each for each in found if each in self.children(parent)] or found
+        if len(found) > 1:  # a province and its capital district, or a country and its province
+            points = shapely.points(self.regions.centres(np.array(found)))
+            around = [n for n in found if shapely.contains(self.regions.shapes[n], points).all()]
+            return around[:1] or found
+        return found
+
+    def find(self, name: str, parents: Iterable[str] = ()) -> int:
+        """-1 unless exactly one region fits."""
+        found = self.candidates(name, parents)
+        return found[0] if len(found) == 1 else -1
+
+    def explain(self, name: str) -> str:
+        """Empty unless the name is only an alias."""
+        number, key = self.find(name), self._key[name]
+        is_alias = number >= 0 and key not in self._tiers[0] and key not in self._tiers[1]
+        return f"{name} as {self._describe(number)}" if is_alias else ""
+
+    def children(self, name: str) -> list[int]:
+        return self._children.get(self._key[name], [])
+
+    def suggest(self, name: str, parents: Iterable[str] = (), taken: Collection[int] = ()) -> str:
+        """The namesakes or the closest spellings within its parent, first those not yet `taken`."""
+        found = self.candidates(name)
+        if not found:
+            siblings = {number for parent in parents for number in self.children(parent)}
+            labels = {
+                key: near
+                for key, numbers in (self._tiers[0] | self._tiers[2] | self._tiers[1]).items()
+                if (near := [number for number in numbers if number in siblings or not siblings])
+            }
+            least = 0 if siblings else LEAST_LIKENESS
+            close = get_close_matches(self._key[name], labels, 10 * SUGGESTIONS, least)
+            found = sorted((n for key in close for n in labels[key]), key=taken.__contains__)
+        return ", ".join(map(self._describe, list(dict.fromkeys(found))[:SUGGESTIONS]))
+
+    def _describe(self, number: int) -> str:
+        name, code = self.regions.names[number], self.regions.codes[number]
+        return name if name == code else f"{name} ({code})"
+
+    def _index(self, labels: Iterable[Iterable[str]]) -> dict[str, list[int]]:
+        index = defaultdict(list)
+        for number, own in enumerate(labels):
+            for key in {self._key[label] for label in own}:
+                index[key].append(number)
+        return dict(index)
+
+
+def keys_of(session: Session, texts: Iterable[str]) -> dict[str, str]:
+    """For each text, what its other spellings have in common. 1.12 and 11.2 stay apart."""
+    define_fold(session)
+
+    def key(folded: str) -> str:
+        if not any(map(str.isalpha, folded)):
+            return folded.lstrip("0")
+        return "".join(filter(str.isalnum, folded))
+
+    return {text: key(folded) for text, folded in fold_all(session, texts).items()}

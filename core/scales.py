@@ -1,0 +1,25 @@
+"""Round numbers for axes and legends."""
+
+from __future__ import annotations
+
+import math
+
+CLASSES = 5
+
+
+def round_step(at_least: float) -> float:
+    """The next of 1, 2, 5, 10, 20 and so on."""
+    decade = 10 ** math.floor(math.log10(at_least))
+    return float(min(step * decade for step in (1, 2, 5, 10) if step * decade >= at_least))
+
+
+def class_limits(largest: float) -> list[float]:
+    """Where classes of counts begin, after the first. Each spans two to three times the last."""
+    limits = {round_step(max(largest, 1) / 3.2 / 2.8**n) for n in range(CLASSES - 1)}
+    return sorted(limit for limit in limits if limit > (20 if largest > 100 else 1))
+
+
+def short_number(value: float) -> str:
+    """'500', '2k', '1.5M'."""
+    size, letter = next(pair for pair in ((1e6, "M"), (1e3, "k"), (0, "")) if value >= pair[0])
+    return f"{value / max(size, 1):.4g}{letter}"

@@ -1,0 +1,1 @@
+"""Sightings of people: migration, displacement and the quality of call records."""

@@ -1,0 +1,145 @@
+"""Counting the displaced: how many, from where, where to, and how many have gone back."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Floats, Integers
+from ..errors import CrossingsError
+from ..feedback import Feedback
+from ..gate import FEW, LARGEST_SUPPRESSED
+from ..readers.calls.sightings import Batch, Sightings
+from ..sorting import is_first
+from .absence import DISPLACED, Model, believe, fit
+from .activity import Activity
+from .residents import AWAY, UNSEEN, Evenings, Event, Residents
+from .visits import Stays
+from .viterbi import best_path, runs_of
+
+SAMPLE_DAYS, FEWEST_SAMPLED = 400_000, 3_000  # the days of residents that the model is fitted on
+FEWEST_OTHERS = 100  # seen on a usual day; fewer cannot show how complete a day's records are
+ONWARD_PENALTY = 2.5  # so that it takes three sightings to move on from one host to another
+BEHIND_A_COUNT = 0.1  # someone counts as one of a group from this chance on
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """Each is a table by host region, whose last column is for those not yet seen at any."""
+
+    expected: Floats
+    people: Floats  # the distinct people behind it
+
+    def __add__(self, other: Estimate) -> Estimate:
+        return Estimate(self.expected + other.expected, self.people + other.people)
+
+    def shared_out(self) -> Estimate:
+        """Those not yet seen anywhere went where the others went."""
+        known, unknown = self.expected[:, :-1], self.expected[:, -1:]
+        expected = known * (1 + unknown / np.maximum(known.sum(axis=1, keepdims=True), 1))
+        return Estimate(expected, np.maximum(self.people[:, :-1], np.round(expected) > 0))
+
+
+@dataclass(frozen=True)
+class Displaced:
+    """Hosts and homes are numbered among the regions with records. None of this is gated yet."""
+
+    residents: int
+    staying: Estimate  # by day from the event
+    arriving: Estimate
+    returned: Estimate  # up to that day
+    flows: Estimate  # by home, on the last day
+
+
+def survey(sightings: Sightings, event: Event, feedback: Feedback) -> tuple[Activity, Integers]:
+    """The network's activity, and how many who live elsewhere were seen on each day."""
+    activity, others = Activity(sightings), np.zeros(event.days, int)
+    for share, seen in sightings.each(
+        lambda batch: (activity.of(batch), Evenings(batch, event).others_seen()), feedback
+    ):
+        activity.add(share)
+        others += seen
+    return activity, others
+
+
+def count_displaced(
+    sightings: Sightings, event: Event, activity: Activity, others: Integers, feedback: Feedback
+) -> Displaced:
+    days = slice(event.first_day - activity.first_day, event.last_day - activity.first_day + 1)
+    is_silent, used = activity.is_silent[:, days], sightings.spots.regions_used
+
+    def residents_of(batch: Batch) -> Residents:
+        residents = Evenings(batch, event).residents(is_silent)
+        for regions in (residents.home, residents.host):
+            regions[:] = np.searchsorted(used, regions)
+        return residents
+
+    wanted = max(SAMPLE_DAYS // event.days, FEWEST_SAMPLED)
+    sample = Residents.first_of(sightings.each(residents_of, feedback.part(0, 0.1)), wanted)
+    if len(sample) <= LARGEST_SUPPRESSED:
+        raise CrossingsError(
+            f"Before the event, {FEW} of the {sightings.unit} lived in the affected area.",
+            "Choose a larger area, and check that its towers are in the records.",
+        )
+    coverage = _coverage(others[: event.days], sample, event, activity.is_missing[days])
+    model = fit(sample, event.baseline_days, coverage, len(used), feedback.part(0.1, 0.4))
+    parts = sightings.each(
+        lambda b: _count(model, residents_of(b), len(used)), feedback.part(0.4, 1)
+    )
+    residents, estimates = next(parts)
+    for more, others_estimates in parts:
+        residents += more
+        estimates = [one + other for one, other in zip(estimates, others_estimates, strict=True)]
+    return Displaced(residents, *(each.shared_out() for each in estimates))
+
+
+def _coverage(others: Integers, sample: Residents, event: Event, is_missing: Integers) -> Floats:
+    """How often people are seen on each day compared with the baseline, judged by the unaffected."""
+    seen = others.astype(float)
+    if np.median(others[: event.baseline_days]) < FEWEST_OTHERS:
+        is_served = ~sample.is_cut_off
+        seen = (((sample.seen != UNSEEN) & is_served).sum(axis=1) + 1e-3) / is_served.sum(
+            axis=1
+        ).clip(1)
+        seen[is_served.sum(axis=1) <= LARGEST_SUPPRESSED] = np.median(seen[: event.baseline_days])
+    usual = np.median(seen[: event.baseline_days][~is_missing[: event.baseline_days]])
+    coverage: Floats = np.maximum(seen / max(usual, 1e-3), 1e-3)
+    return coverage
+
+
+def _count(model: Model, residents: Residents, regions: int) -> tuple[int, list[Estimate]]:
+    beliefs, since = believe(model, residents), slice(model.baseline_days, None)
+    staying, arriving = beliefs.states[since, DISPLACED], beliefs.leaving[since]
+    host = _hosts(residents.seen[since], residents.host[since], regions)
+    returning = np.maximum(arriving - np.diff(staying, axis=0, prepend=0), 0)
+    day = np.arange(len(host))[:, None]
+
+    def estimate(row: Integers, rows: int, where: Integers, chance: Floats) -> Estimate:
+        cell, size = (row * (regions + 1) + where).ravel(), rows * (regions + 1)
+        tables = (
+            np.bincount(cell, each.ravel(), size) for each in (chance, chance > BEHIND_A_COUNT)
+        )
+        return Estimate(*(table.reshape(rows, -1).astype(float) for table in tables))
+
+    # Those who left again have not returned. A return is counted where the person first stayed.
+    returned = np.minimum(returning.cumsum(axis=0), 1 - staying)
+    return len(residents), [
+        estimate(day, len(host), host, staying),
+        estimate(day, len(host), host, arriving),
+        estimate(day, len(host), host[0], returned),
+        estimate(residents.home, regions, host[-1], staying[-1]),
+    ]
+
+
+def _hosts(seen: Integers, host: Integers, nowhere: int) -> Integers:
+    """Where each person would be on each day if displaced, leaving out the trips from there."""
+    person, day = np.nonzero((seen == AWAY).T)
+    found = runs_of(Stays(person, host[day, person], day, day), np.ones(len(day), int))
+    stays = best_path(*found, np.full(seen.shape[1], ONWARD_PENALTY))
+    hosts = np.full(seen.shape, -1)
+    hosts[0] = nowhere
+    hosts[np.where(is_first(stays.person), 0, stays.first), stays.person] = stays.region
+    for today, yesterday in zip(hosts[1:], hosts, strict=False):
+        np.copyto(today, yesterday, where=today < 0)
+    return hosts
