@@ -23,6 +23,7 @@ class EmergingHotspots(Tool):
     def add_inputs(self) -> None:
         self.add_posts("A result of Hot spots, or posts")
         self.add_table("REGIONS", "Polygons to use instead of a grid", optional=True, polygons=True)
+        self.add_table("TOWERS", "Towers, if the input is call records", optional=True)
 
     def add_outputs(self) -> None:
         self.add_result("Emerging hot spots")
@@ -31,4 +32,6 @@ class EmergingHotspots(Tool):
         from ..core.hotspots.emerging import emerging_hotspots
 
         tables = job.tables["INPUT"], job.tables.get("REGIONS")
-        job.deliver(*emerging_hotspots(job.session, *tables, job.settings))
+        job.deliver(
+            *emerging_hotspots(job.session, *tables, job.settings, job.tables.get("TOWERS"))
+        )

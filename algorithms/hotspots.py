@@ -18,6 +18,8 @@ class Hotspots(Tool):
 
     Switch on the Temporal Controller (the clock in the toolbar) to see one period at a time.
 
+    Of call records it counts people, with groups of 15 or fewer suppressed and the others rounded.
+
     To analyse a numeric field of any layer instead, name it under the advanced parameters.
     """
 
@@ -27,6 +29,7 @@ class Hotspots(Tool):
     def add_inputs(self) -> None:
         self.add_posts()
         self.add_table("REGIONS", "Polygons to use instead of a grid", optional=True, polygons=True)
+        self.add_table("TOWERS", "Towers, if the input is call records", optional=True)
 
     def add_outputs(self) -> None:
         self.add_result("Hot spots")
@@ -35,4 +38,4 @@ class Hotspots(Tool):
         from ..core.hotspots.finding import find_hotspots
 
         tables = job.tables["INPUT"], job.tables.get("REGIONS")
-        job.deliver(*find_hotspots(job.session, *tables, job.settings))
+        job.deliver(*find_hotspots(job.session, *tables, job.settings, job.tables.get("TOWERS")))

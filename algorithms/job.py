@@ -21,7 +21,7 @@ from qgis.core import (
 
 from ..core.errors import CrossingsError
 from ..core.feedback import Feedback
-from ..core.readers.raw import Source
+from ..core.readers.raw import RawTable
 from ..core.readers.scan import Account
 from ..core.results import Result
 from ..core.session import Session, open_session
@@ -126,7 +126,7 @@ class Job:
         else:
             _WRITERS[path.suffix.lower()](self.session, result, path)
 
-    def _source(self, tool: Tool, name: str, context: QgsProcessingContext) -> Source:
+    def _source(self, tool: Tool, name: str, context: QgsProcessingContext) -> Path | RawTable:
         value, project = self.values[name], context.project()
         if isinstance(value, os.PathLike) or (
             is_path(value) and not (project and project.mapLayersByName(value))
@@ -173,7 +173,7 @@ def _destination(tool: Tool, parameter: Any, values: Values, context: QgsProcess
     return path
 
 
-def _folder_of(source: Source) -> Path:
+def _folder_of(source: Path | RawTable) -> Path:
     path = source if isinstance(source, Path) else source.path
     if path is None:
         raise CrossingsError(

@@ -9,8 +9,10 @@ import duckdb
 import numpy as np
 import pyarrow as pa
 
-KINDS = ("settled", "mover", "returner", "two moves", "long trip", "border", "border mover")
-KINDS += ("commuter", "commuting mover")
+KINDS = (
+    *("settled", "mover", "returner", "two moves", "long trip"),
+    *("border", "border mover", "commuter", "commuting mover"),
+)
 DAYS, REGIONS = 365, 25
 
 Move = tuple[int, int, int, int]  # person, origin, destination and day

@@ -51,7 +51,7 @@ def date_sql(number: str) -> str:
 
 
 def bounds_of_sql(day: str, period: str) -> tuple[str, str]:
-    """The first day of the week, month, quarter or year that a day is in, and the day after its last."""
+    """The first day of a day's week, month, quarter or year, and the first of the next."""
     start = f"date_trunc('{period}', {day})::DATE"
     return start, f"({start} + INTERVAL 1 {period})::DATE"
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from itertools import chain
 
@@ -32,6 +32,11 @@ class Regions:
     def unmapped(cls, codes: Sequence[str]) -> Regions:
         nothing: list[Collection[str]] = [()] * len(codes)
         return cls("", codes, codes, np.full(len(codes), None), nothing, nothing)
+
+    @classmethod
+    def whole_world(cls) -> Regions:
+        """As one region, for work that needs none."""
+        return replace(cls.unmapped(["world"]), shapes=np.array([shapely.box(-180, -90, 180, 90)]))
 
     def __len__(self) -> int:
         return len(self.codes)

@@ -14,8 +14,10 @@ def round_step(at_least: float) -> float:
 
 
 def class_limits(largest: float) -> list[float]:
-    """Where classes of counts begin, after the first. Each spans two to three times the last."""
-    limits = {round_step(max(largest, 1) / 3.2 / 2.8**n) for n in range(CLASSES - 1)}
+    """Where classes of counts begin, after the first."""
+    limits = [round_step(max(largest, 1) / 2.5)]
+    while len(limits) < CLASSES - 1:
+        limits.append(round_step(limits[-1] / 2.6))
     return sorted(limit for limit in limits if limit > (20 if largest > 100 else 1))
 
 

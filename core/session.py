@@ -6,7 +6,7 @@ import os
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -20,6 +20,7 @@ from numpy.typing import NDArray
 from .arrays import Columns, batch
 from .errors import CrossingsError
 from .feedback import Feedback
+from .sql import literal
 
 if TYPE_CHECKING:
     from .readers.raw import RawTable
@@ -76,28 +77,31 @@ class Session:
     def store(self, name: str, columns: Columns) -> None:
         self.consume(f"CREATE OR REPLACE TABLE {name} AS FROM batches", [batch(columns)])
 
+    def forks(self, count: int) -> list[Session]:
+        """Sessions for other threads. They share the tables and macros, and copy the variables."""
+        variables = self.rows("SELECT name, value FROM duckdb_variables()")
+        forks = [replace(self, database=self.database.cursor()) for _ in range(count)]
+        for fork in forks:
+            fork.run("SET enable_progress_bar = false")
+            for name, value in variables:
+                fork.run(f"SET VARIABLE {name} = {literal(value)}")
+        return forks
+
+    def transform(self, sql: str, batches: Sequence[pa.RecordBatch]) -> pa.RecordBatch | None:
+        """The rows of a query of `batches`, if there are any."""
+        reader = pa.RecordBatchReader.from_batches(batches[0].schema, batches)
+        self.database.register("batches", reader.__arrow_c_stream__())
+        result = self.run(sql)
+        table = (getattr(result, "to_arrow_table", None) or result.fetch_arrow_table)()
+        self.database.unregister("batches")
+        return next(iter(table.combine_chunks().to_batches()), None)
+
     def consume(self, sql: str, batches: Iterable[pa.RecordBatch]) -> bool:
         """Run a statement that reads `batches` once, as they come. False if none came."""
-        with self._feeding(batches) as is_fed:
-            if is_fed:
-                self.run(sql)
-        return is_fed
-
-    def pipe(
-        self, sql: str, batches: Iterable[pa.RecordBatch], rows: int
-    ) -> Iterator[pa.RecordBatch]:
-        """The rows of a query of `batches`, as they come. No other query may run meanwhile."""
-        with self._feeding(batches) as is_fed:
-            if is_fed:
-                yield from self.batches(sql, rows)
-
-    @contextmanager
-    def _feeding(self, batches: Iterable[pa.RecordBatch]) -> Iterator[bool]:
         remaining = iter(batches)
         first = next(remaining, None)
         if first is None:
-            yield False
-            return
+            return False
         failures: list[Exception] = []
 
         def guarded() -> Iterator[pa.RecordBatch]:
@@ -109,10 +113,11 @@ class Session:
 
         reader = pa.RecordBatchReader.from_batches(first.schema, guarded())
         self.database.register("batches", reader.__arrow_c_stream__())
-        yield True
+        self.run(sql)
         self.database.unregister("batches")
         if failures:
             raise failures[0]
+        return True
 
 
 @contextmanager
@@ -135,8 +140,7 @@ def open_session(
             "temp_directory": str(Path(scratch, "spill")),
         }
         with duckdb.connect(config=config) as database, _interrupting(database, feedback):
-            database.execute("""SET TimeZone = 'UTC'; SET enable_progress_bar = false;
-                SET streaming_buffer_size = '48MB'  -- with less, a stream runs on one thread""")
+            database.execute("SET GLOBAL TimeZone = 'UTC'; SET enable_progress_bar = false")
             try:
                 yield Session(database, Path(scratch), home, feedback, read_vector, world_map)
             except (duckdb.IOException, duckdb.OutOfMemoryException, OSError) as error:

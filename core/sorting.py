@@ -64,17 +64,18 @@ def tally(*columns: NDArray[Any], weights: Integers | None = None) -> list[Integ
     """The distinct rows in order, and last how often each occurs, or its total weight."""
     ordered = sort_rows(*columns) if weights is None else sort_rows(*columns, weights)
     firsts, lasts = runs(*ordered[: len(columns)])
-    totals = lasts - firsts + 1 if weights is None else sums(ordered[-1], firsts, lasts)
+    totals = lasts - firsts + 1 if weights is None else sums(ordered[-1], firsts)
     return [*(column[firsts] for column in ordered[: len(columns)]), totals]
 
 
-def sums(values: Integers, firsts: Integers, lasts: Integers) -> Integers:
-    running = np.cumsum(values, dtype=np.int64)
-    return running[lasts] - running[firsts] + values[firsts]
+def sums(values: Integers, firsts: Integers) -> Integers:
+    """Of each run, where the runs cover all the values."""
+    totals: Integers = np.add.reduceat(values, firsts, dtype=np.int64)
+    return totals
 
 
 def most_frequent(*columns: NDArray[Any], weights: Integers | None = None) -> list[Integers]:
-    """For each distinct row of the others, the last column's commonest value; the least on a tie."""
+    """The last column's commonest value for each distinct row of the others; ties go low."""
     *groups, values, totals = tally(*columns, weights=weights)
     *groups, _, values = sort_rows(*groups, -totals, values)
     top = is_first(*groups)

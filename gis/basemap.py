@@ -90,7 +90,13 @@ def _provinces() -> QgsVectorLayer:
     layer = _layer("states_provinces", "Provinces", _outline("#bcc3ca", "0.15"))
     layer.setScaleBasedVisibility(True)
     layer.setMinimumScale(6e6)
-    _label(layer, _renaming("gn_name", MISNAMED, "name"), text_format(7, "#77818b", halo=LAND), priority=3, smallest_mm=22)
+    _label(
+        layer,
+        _renaming("gn_name", MISNAMED, "name"),
+        text_format(7, "#77818b", halo=LAND),
+        priority=3,
+        smallest_mm=22,
+    )
     return layer
 
 
@@ -100,7 +106,9 @@ def _borders() -> list[QgsVectorLayer]:
     disputed = _layer("disputed_borders", "Disputed borders", QgsLineSymbol.createSimple(dashes))
     countries = _layer("countries", "Countries", _outline("#7d8791", "0.2"))
     style = text_format(7.5, "#4a545e", bold=True, halo=LAND)
-    _label(countries, f"upper({_renaming('NAME', RENAMED, 'NAME')})", style, priority=5, smallest_mm=0)
+    _label(
+        countries, f"upper({_renaming('NAME', RENAMED, 'NAME')})", style, priority=5, smallest_mm=0
+    )
     return [disputed, countries]
 
 

@@ -74,7 +74,8 @@ def style_displacement(layer: QgsVectorLayer, largest: float) -> None:
     ]
     layer.setRenderer(_renderer(rules))
     labels = QgsPalLayerSettings()
-    labels.fieldName = """CASE WHEN "displaced" > 0 THEN "name" || '\\n' || format_number("displaced", 0, 'en')
+    labels.fieldName = """CASE
+        WHEN "displaced" > 0 THEN "name" || '\\n' || format_number("displaced", 0, 'en')
         WHEN "affected" = 1 THEN "name" END"""
     labels.isExpression, labels.centroidInside, labels.priority = True, True, 9
     labels.placement = Qgis.LabelPlacement.Horizontal

@@ -24,6 +24,7 @@ from qgis.core import (
 from qgis.PyQt.QtGui import QColor
 
 from ..core.about import About, Kind
+from ..core.gate import FEW, SUPPRESSED
 from ..core.hotspots.patterns import NO_PATTERN
 from .count_styles import style_displacement, style_flows
 from .metadata import layer_metadata
@@ -51,6 +52,8 @@ BINS = {
     -2: Look("Cold spot, 95% confidence", "#d3e5f5", COLD_INK, [45]),
     -3: Look("Cold spot, 99% confidence", "#b5d4ee", COLD_INK, [45, 135]),
 }
+
+_HIDDEN, _HIDDEN_LOOK = 9, Look(f"{FEW} (suppressed)", "#00ffffff", "#b8bec4", [45], "#b8bec4")
 
 # Each kind has its hatching, a colour where hot, and a colour where cold.
 _KINDS = {
@@ -105,10 +108,17 @@ def kind_of(layer: QgsVectorLayer) -> Kind | None:
     return next((kind for kind, fields in needs.items() if fields <= names), None)
 
 
+def is_gated(hotspots: QgsVectorLayer) -> bool:
+    return {"status", "matches"} <= set(hotspots.fields().names())
+
+
 def dress(layer: QgsVectorLayer, about: About) -> None:
     """Give a result its style, its link to the temporal controller and its metadata."""
     if about.kind in CLASSES and layer.isSpatial():
         field, looks = CLASSES[about.kind]
+        if about.kind is Kind.HOTSPOTS and is_gated(layer):
+            field = f"CASE WHEN status = '{SUPPRESSED}' THEN {_HIDDEN} ELSE {field} END"
+            looks = BINS | {_HIDDEN: _HIDDEN_LOOK}
         categories = [
             QgsRendererCategory(value, _symbol(look, layer.geometryType()), look.label)
             for value, look in looks.items()

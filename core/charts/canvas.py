@@ -49,8 +49,12 @@ def chart(path: Path, title: str, inches: tuple[float, float]) -> Iterator[Axes]
 
 
 def label_days(axes: Axes) -> None:
-    is_short = np.ptp(axes.get_xlim()) < 8  # where automatic ticks would be hours
-    axes.xaxis.set_major_locator(dates.DayLocator() if is_short else dates.AutoDateLocator())
+    days = np.ptp(axes.get_xlim())
+    ticks: dates.DateLocator = dates.AutoDateLocator()
+    if days < 130:  # automatic ticks would be hours, or collide at the turn of a month
+        mondays = dates.WeekdayLocator(dates.MO, 1 + int(days > 70))
+        ticks = mondays if days > 20 else dates.DayLocator(interval=1 + int(days > 10))
+    axes.xaxis.set_major_locator(ticks)
     axes.xaxis.set_major_formatter(dates.DateFormatter("%d %b\n%Y"))
 
 

@@ -21,7 +21,7 @@ from .colours import INK, MUTED, OTHER_COLOUR, REGION_COLOURS
 
 WIDTH, CENTRE = 1000, (500, 555)
 RADIUS, BAND, ARROW = 285, 13, 20
-NAMES_FROM, NAME_SIZE, NAME_CHARACTERS = 346, 13.5, 22
+NAMES_FROM, NAME_SIZE, NAME_CHARACTERS = 338, 13.5, 22
 FOOTNOTE_FROM, FOOTNOTE_CHARACTERS, FOOTNOTE_LINE = 1075, 150, 15
 ALL_GAPS, WIDEST_GAP = 0.7, 0.05  # between the regions
 LABELLED_TICKS = 28  # all round
@@ -85,35 +85,40 @@ def _draw(circle: Element, chord: Chord) -> None:
     for start, total, colour in zip(starts, totals, colours, strict=True):
         _axis(circle, start, total, scale, step, colour)
     middles = starts + scale * totals / 2
-    for name, middle, angle in zip(chord.names, middles, _spaced(middles), strict=True):
-        line = f"M{_at(middle, NAMES_FROM - 15)} L{_at(angle, NAMES_FROM - 3)}"
-        if abs(angle - middle) > 0.004:
-            line = f"M{_at(middle, RADIUS + BAND + 6)} L{line[1:]}"
+    for name, total, middle, angle in zip(
+        chord.names, totals, middles, _spaced(middles), strict=True
+    ):
+        if total < step or abs(angle - middle) > 0.01:  # a line leads to a small region
+            points = (middle, RADIUS + BAND + 4), (middle, NAMES_FROM - 22), (angle, NAMES_FROM - 4)
+            line = "M" + " L".join(_at(*point) for point in points)
             _add(circle, "path", d=line, fill="none", stroke=OTHER_COLOUR, stroke_width=0.7)
         shown = name if len(name) <= NAME_CHARACTERS else f"{name[: NAME_CHARACTERS - 1]}…"
         _outward(circle, shown, angle, NAMES_FROM, NAME_SIZE if count > 15 else 15, INK)
 
 
 def _colours(totals: Floats, has_others: bool) -> list[str]:
-    """The largest regions get the clearest colours."""
-    named = len(totals) - has_others
-    colours = dict(zip(np.argsort(-totals[:named], kind="stable"), cycle(REGION_COLOURS)))
-    return [colours.get(region, OTHER_COLOUR) for region in np.arange(len(totals))]
+    """The largest regions get the clearest colours, and no two neighbours the same."""
+    colours, supply = [OTHER_COLOUR] * len(totals), cycle(REGION_COLOURS)
+    for region in np.argsort(-totals[: len(totals) - has_others], kind="stable"):
+        near = {colours[(region + step) % len(totals)] for step in (-2, -1, 1, 2)}
+        colours[region] = next(colour for colour in supply if colour not in near)
+    return colours
 
 
 def _arrow(tail: float, head: float, width: float) -> str:
     """The tail lies against its region, and the head points at the other."""
     outer, inner = RADIUS - 2, RADIUS - 2 - ARROW
     apart = abs((head - tail + math.pi) % (2 * math.pi) - math.pi)
-    bend = RADIUS * 0.62 * (1 - min(apart / (math.pi / 2), 1))  # short flows keep to the rim
+    bend = RADIUS * (0.66 - 0.31 * min(apart / (math.pi / 2), 1))  # short flows keep to the rim
 
     def curve(start: float, end: float, radius: float) -> str:
-        return f"C{_at(start, 0.35 * RADIUS + bend / 2)} {_at(end, 0.35 * RADIUS + bend / 2)} {_at(end, radius)}"
+        return f"C{_at(start, bend)} {_at(end, bend)} {_at(end, radius)}"
 
     return (
-        f"M{_at(tail, outer)} A{outer} {outer} 0 {int(width > math.pi)} 1 {_at(tail + width, outer)} "
-        f"{curve(tail + width, head, inner)} L{_at(head + width / 2, outer)} "
-        f"L{_at(head + width, inner)} {curve(head + width, tail, outer)} Z"
+        f"M{_at(tail, outer)} A{outer} {outer} 0 {int(width > math.pi)} 1 "
+        f"{_at(tail + width, outer)} {curve(tail + width, head, inner)} "
+        f"L{_at(head + width / 2, outer)} L{_at(head + width, inner)} "
+        f"{curve(head + width, tail, outer)} Z"
     )
 
 

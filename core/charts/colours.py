@@ -1,4 +1,4 @@
-"""The colours of charts. The series are from Paul Tol's schemes, which suit colour-blind readers."""
+"""The colours of charts. The series are Paul Tol's, which suit colour-blind readers."""
 
 INK, MUTED = "#1f2933", "#616e7c"
 SERIES_COLOURS = ("#4477aa", "#ee6677", "#228833", "#ccbb44", "#66ccee", "#aa3377")

@@ -7,6 +7,7 @@ from base64 import b64encode
 from collections.abc import Sequence
 from html import escape
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from matplotlib import dates
@@ -24,7 +25,7 @@ from .colours import INK, MUTED, SERIES_COLOURS
 A4_INCHES = 8.27, 11.69
 LINE_CHARACTERS, LINE_INCHES = 108, 0.185
 USUAL, FAULT, AMBER = SERIES_COLOURS[0], "#cc3311", "#ee9944"
-_SHADES = {
+_SHADES: dict[str, dict[str, Any]] = {
     "No data": {"facecolor": "#f6d9d3", "linewidth": 0},
     f"Suppressed: {FEW}": {
         "facecolor": "none",
@@ -46,13 +47,13 @@ def write_report(quality: Quality, path: Path) -> None:
     ]
     text = "\n".join(lines)
     height = LINE_INCHES * (text.count("\n") + 2)
-    with sheet(path, quality.about.title, A4_INCHES) as figure:
-        figure.get_layout_engine().set(rect=(0.04, 0.02, 0.92, 0.95))  # type: ignore[union-attr, call-arg]
-        figure.suptitle(
-            quality.about.title, x=0.05, y=0.975, ha="left", fontsize=15, fontweight="bold"
-        )
-        words, charts = figure.subfigures(2, height_ratios=[height, A4_INCHES[1] - 1 - height])
-        words.text(0.01, 0.95, text, va="top", linespacing=1.4, fontsize=9)
+    with sheet(path, "", A4_INCHES) as figure:
+        figure.set_layout_engine("constrained", w_pad=0.3, h_pad=0.06)
+        heights = [height + 0.5, A4_INCHES[1] - 1 - height]
+        words, charts = figure.subfigures(2, squeeze=False, height_ratios=heights)[:, 0]
+        top = 1 - 0.3 / heights[0]
+        words.text(0.05, top, quality.about.title, va="center", fontsize=15, fontweight="bold")
+        words.text(0.05, top - 0.25 / heights[0], text, va="top", linespacing=1.4, fontsize=9)
         _draw_days(charts, quality)
         figure.supxlabel(
             textwrap.fill(footnote[:400], 130), x=0.05, ha="left", fontsize=7.5, color=MUTED
@@ -111,7 +112,7 @@ def _draw_days(figure: FigureBase, quality: Quality) -> None:
     keys = [
         Patch(color=AMBER, label="Far fewer than usual"),
         Patch(color=FAULT, label=f"Silent {quality.noun}s"),
-        *(Patch(label=label, **look) for label, look in _SHADES.items()),  # type: ignore[arg-type]
+        *(Patch(label=label, **look) for label, look in _SHADES.items()),
     ]
     rows[-1].legend(handles=keys, loc="upper center", bbox_to_anchor=(0.5, -0.45), ncols=4)
 

@@ -75,7 +75,7 @@ def chord_of(
 
 
 def _round_the_map(numbers: Integers, regions: Regions) -> Integers:
-    """Clockwise from the north, so that neighbours lie side by side. Those with no place go last."""
+    """Clockwise from the north, so that neighbours lie side by side. The unplaced go last."""
     centres = regions.centres(numbers)
     is_placed = ~np.isnan(centres[:, 0])
     if not is_placed.any():

@@ -75,7 +75,8 @@ def _regions_of(session: Session, rows: FlowRows, for_map: bool) -> Regions:
         is_of_countries = 2 * sum(code in countries.codes for (code,) in codes) > len(codes)
         return countries if is_of_countries else Regions.unmapped([])
     found = session.batches(f"""
-        SELECT code, coalesce(min(name), code) AS name, arg_min(place, line) AS place, min(line) AS line
+        SELECT code, coalesce(min(name), code) AS name, arg_min(place, line) AS place,
+            min(line) AS line
         FROM (SELECT unnest([origin[1], destination[1]]) AS code, unnest([0, -1]) AS place,
                 unnest([origin[2], destination[2]]) AS name, {GEOMETRY} AS line FROM flow_rows)
         WHERE code IS NOT NULL GROUP BY code ORDER BY code""").read_all()
@@ -125,8 +126,8 @@ def _sum(session: Session, settings: FlowSettings, period: Grouping) -> None:
             is_hidden FROM flow_rows WHERE problem IS NULL) GROUP BY ALL"""
     if settings.net:
         flows = f"""
-            SELECT * REPLACE (2 * people - sum(people) OVER (
-                PARTITION BY least(origin, destination), greatest(origin, destination), start) AS people)
+            SELECT * REPLACE (2 * people - sum(people) OVER (PARTITION BY
+                least(origin, destination), greatest(origin, destination), start) AS people)
             FROM ({flows}) WHERE origin <> destination AND people IS NOT NULL"""
     rank = "row_number() OVER (PARTITION BY start ORDER BY people DESC, origin, destination)"
     session.run(f"""
@@ -147,7 +148,7 @@ def _about(session: Session, rows: FlowRows, settings: FlowSettings, account: Ac
         "whose origin or destination is unknown or matches no region",
     )
     notes = [
-        f"The table's {people:,.0f} {given.unit} {reason} are not drawn."
+        f"Not drawn: {people:,.0f} {given.unit} in all {reason}."
         for people, reason in zip(left_out, reasons, strict=True)
         if people
     ]

@@ -25,7 +25,13 @@ STRAY_PERCENT = 0.5  # on each side, left out of the area that sets the default 
 PRECISION_IN_CELLS = 1.5
 
 
-def choose_grid(session: Session, settings: HotspotSettings, posts: int, matches: int) -> Grid:
+def choose_grid(
+    session: Session,
+    settings: HotspotSettings,
+    posts: int,
+    matches: int,
+    noun: str = "matching posts",
+) -> Grid:
     """From the view `chosen`, which has `posts` rows."""
     # Sampling by position, not by row, gives the same grid whatever the order of the file.
     sample = session.arrays(f"""
@@ -49,7 +55,7 @@ def choose_grid(session: Session, settings: HotspotSettings, posts: int, matches
         exact = cell_size_km(area, matches, divisor)
         why = (
             f"Cell size by equation 1 of Havas et al., sqrt(2A / n) / d, with an area A of "
-            f"{area:,.0f} km², n = {matches:,} matching posts and d = {divisor}: {exact:.3g} km."
+            f"{area:,.0f} km², n = {matches:,} {noun} and d = {divisor}: {exact:.3g} km."
         )
         if is_paper:
             size_km = max(exact, SMALLEST_CELL_KM)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 from datetime import timedelta
+from pathlib import Path
 
 import numpy as np
 
@@ -35,15 +36,19 @@ _VOCABULARY = Vocabulary({name: name for name in (*_SCORES, *_IDENTITY)} | POST_
 
 
 def emerging_hotspots(
-    session: Session, source: Source, regions: Source | None, settings: HotspotSettings
+    session: Session,
+    source: Source,
+    regions: Source | None,
+    settings: HotspotSettings,
+    towers: Source | None = None,
 ) -> tuple[Result, Account]:
     """From a result of `hotspots`, or from posts, whose hot spots are then found first."""
-    is_folder = not isinstance(source, RawTable) and source.is_dir()
+    is_folder = isinstance(source, Path) and source.is_dir()
     tables = [] if is_folder or settings.field else open_tables(session, source, _VOCABULARY)
     if any(map(_is_scored, tables)):
         spots, account = _read(session, only_table(tables, _is_scored))
     else:
-        spots, account = find_hotspots(session, source, regions, settings)
+        spots, account = find_hotspots(session, tables or source, regions, settings, towers)
     columns = {name.lower() for name in session.types(spots.query)}
     if "start" not in columns:
         raise CrossingsError(

@@ -9,7 +9,6 @@ from datetime import date
 import numpy as np
 
 from ..about import About, Kind
-from ..arrays import Integers
 from ..feedback import counted
 from ..periods import Periods
 from ..readers.posts import Request, read_posts
@@ -19,7 +18,6 @@ from ..readers.scan import Account
 from ..results import Result
 from ..session import Session
 from ..settings.hotspots import Baseline, HotspotSettings, Method
-from ..sql import literals
 from ..text.keywords import choose_keywords, describe_topic
 from ..text.matching import Matcher
 from . import voices
@@ -28,6 +26,7 @@ from .cells import choose_grid
 from .counting import Cells, choose_posts, count_posts, locate_posts
 from .districts import Districts
 from .getis_ord import Scores
+from .result import describe_cells, store_scores
 
 _NO_BACKGROUND = {
     Baseline.HISTORY: "each place is compared with itself in the other periods",
@@ -77,7 +76,7 @@ def hotspots_of_posts(
         (earliest, latest),
         surged,
     )
-    query = _store(session, cells, keys, calendar, periods, scores, baselines)
+    query = store_scores(session, cells, keys, calendar, periods, scores, baselines)
     return Result(about, query, cells.crs, cells.geometry_type), account
 
 
@@ -114,45 +113,8 @@ def _report(
     )
 
 
-def _store(
-    session: Session,
-    cells: Cells,
-    keys: Integers,
-    calendar: Periods,
-    periods: Sequence[Period],
-    scores: Sequence[Scores],
-    baselines: Sequence[Baseline],
-) -> str:
-    """Put the scores in the session, and return the query for the result."""
-    sizes = [len(period.cells) for period in periods]
-    columns = {
-        "period": np.repeat([period.index for period in periods], sizes),
-        "cell": np.concatenate([period.cells for period in periods]),
-        "posts": np.concatenate([period.posts for period in periods]),
-        "matches": np.concatenate([period.matches for period in periods]),
-        **{name: np.concatenate([each[name] for each in scores]) for name in scores[0]},
-    }
-    usual = ""
-    if baselines:
-        columns["baseline"] = np.repeat([list(Baseline).index(b) + 1 for b in baselines], sizes)
-        names = literals(baseline.name.lower() for baseline in Baseline)
-        usual = f", round(expected, 3) AS expected, ({names})[baseline] AS baseline"
-    session.store("scores", columns)
-    session.store("cells", {"cell": np.arange(len(keys)), **cells.describe(keys)})
-    place, names, joined = 'col, "row"', "", "cells"
-    if isinstance(cells, Districts):
-        place, names = 'NULL::INTEGER AS col, NULL::INTEGER AS "row"', ", code AS region, name"
-        joined = "(FROM cells JOIN regions ON region_row = regions.rowid)"
-    return f"""
-        SELECT {calendar.bounds_sql("period")},
-            {place}, posts, matches, value, gi_z, gi_p, gi_bin{usual}{names}, lon, lat, geometry
-        FROM scores JOIN {joined} USING (cell) ORDER BY period, cell"""
-
-
 def _method(settings: HotspotSettings, cells: Cells) -> str:
-    band = settings.distance_band_km
-    near = f"the cells within {band:g} km" if band else "the cells that touch it"
-    counted_in = f"Posts are counted in {cells.label}, and each cell is judged with {near}."
+    counted_in = f"Posts are {describe_cells(settings, cells)}."
     if settings.method is Method.PAPER:
         return f"{counted_in} Getis-Ord Gi* on counts of matching posts, as in Havas et al. (2021)."
     return (

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import codecs
 import csv
-import io
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -48,25 +47,36 @@ class Dialect:
         )
 
     def rows(self, sample: str, strict: bool = False) -> Iterator[list[str]]:
-        yield from self.reader(io.StringIO(sample, newline=""), strict)
+        yield from self.reader(_lines(sample), strict)
 
 
-def read_delimited(file: InputFile, vocabulary: Vocabulary, chosen_encoding: str) -> list[RawTable]:
+def _lines(text: str) -> Iterator[str]:
+    return (line[0] for line in re.finditer(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+", text))
+
+
+def read_delimited(
+    file: InputFile, vocabulary: Vocabulary, chosen_encoding: str, headers: dict[str, Dialect]
+) -> list[RawTable]:
+    """`headers` gathers the first lines that proved to be one, which spares a folder the search."""
     encoding = file.encoding(chosen_encoding)
     with file.open_text(encoding) as (text, _):
         sample = text.read(SAMPLE_CHARACTERS).replace("\0", " ").removeprefix("\ufeff")
     if not sample.strip():
         return []
-    dialect = _dialect(sample, vocabulary)
+    line = sample.partition("\n")[0]
+    known = None if '"' in sample else headers.get(line)
+    dialect = known or _dialect(sample, vocabulary)
     rows = list(islice(dialect.rows(sample), 4 * HEADER_SEARCH_ROWS))
-    header, first = find_header(rows, vocabulary)
+    header, first = find_header(rows[:2] if known else rows, vocabulary)
+    if header == 0 and '"' not in sample:
+        headers[line] = dialect
     names = [""] * len(rows[first]) if header is None else rows[header]
     if len(names) > MAX_COLUMNS:
         raise CrossingsError(
             f"{file.name} has more than {MAX_COLUMNS:,} columns.", "Check that it is a table."
         )
     width = _width(names, rows[first:])
-    counting = dialect.reader(io.StringIO(sample, newline=""))
+    counting = dialect.reader(_lines(sample))
     list(islice(counting, first))
     swallowed = _swallowed_row(rows[first:], width, dialect)
     body = _Body(file, encoding, dialect, counting.line_num, width, swallowed, Counter())
@@ -86,7 +96,8 @@ def read_delimited(file: InputFile, vocabulary: Vocabulary, chosen_encoding: str
             file.size,
             is_text=True,
             problem=problem,
-            unlabelled=rows[first:] if header is None else (),
+            sample=rows[first:],
+            has_header=header is not None,
             unparsed=body.unparsed,
         )
     ]
@@ -142,10 +153,11 @@ def _width(header: Sequence[str], rows: Sequence[Sequence[str]]) -> int:
 
 def _places_of_text(rows: Sequence[Sequence[str]], width: int) -> list[int]:
     """The columns in which a quotation mark could stand: not those of numbers and dates."""
-    cells = ((n, cell) for row in rows for n, cell in enumerate(row[:width]))
-    return sorted(
-        {width - 1, *(n for n, cell in cells if not re.fullmatch(r"[-+\d.,:/ TZ]*", cell))}
-    )
+    columns = ("".join(row[n] for row in rows if n < len(row)) for n in range(width - 1))
+    return [
+        *(n for n, cells in enumerate(columns) if re.search(r"[^-+\d.,:/ TZ]", cells)),
+        width - 1,
+    ]
 
 
 def _swallowed_row(rows: Sequence[Sequence[str]], width: int, dialect: Dialect) -> str | None:

@@ -31,9 +31,10 @@ VOCABULARY = Vocabulary(
             for side, words in SIDES.items()
         },
         "people": "people individuals persons number_of_individuals number_of_people "
-        "estimated_people subscribers migrants idps displaced refugees arrivals personnes individus "
-        "personas individuos pessoas personen العدد الأفراد *individuals *people *persons "
-        "count flow flows value total number n weight volume nombre cantidad anzahl *count",
+        "estimated_people subscribers migrants idps displaced refugees arrivals personnes "
+        "individus personas individuos pessoas personen العدد الأفراد *individuals *people "
+        "*persons count flow flows value total number n weight volume nombre cantidad anzahl "
+        "*count",
         "status": "status",
         "end": "end end_date date_to to_date period_end until",
         "time": "start start_date date_from from_date period_start date day month_start month_end "
@@ -103,7 +104,7 @@ def read_flow_rows(session: Session, source: Source, settings: FlowSettings) -> 
 
 
 def _sides(columns: Sequence[str]) -> dict[str, Sequence[str]]:
-    """Every column that may name an origin or a destination, such as a code, a name and a parent."""
+    """Every column that may name an origin or a destination: a code, a name, a parent."""
 
     def words(name: str) -> set[str]:
         return set(
@@ -133,10 +134,11 @@ def _day(cells: Cells, columns: dict[str, str]) -> str:
         day = rf"""CASE WHEN {day} SIMILAR TO '\d\d?' THEN {year} || '-' || lpad({day}, 2, '0')
             WHEN {day} SIMILAR TO '\pL+' THEN {day} || ' ' || {year} ELSE {day} END"""
     week = r"(\d{4})-?[Ww]?(\d\d)" if "week" in name or "semaine" in name else r"(\d{4})-?W(\d\d)"
-    monday = f"""date_trunc('week', make_date(regexp_extract({day}, '{week}', 1)::INTEGER, 1, 4))::DATE
-        + 7 * (regexp_extract({day}, '{week}', 2)::INTEGER - 1)"""
+    of_year, number = (f"regexp_extract({day}, '{week}', {n})::INTEGER" for n in (1, 2))
+    monday = f"date_trunc('week', make_date({of_year}, 1, 4))::DATE + 7 * ({number} - 1)"
     return rf"""CASE WHEN {day} SIMILAR TO '{week}' THEN ({monday})::VARCHAR
-        WHEN {day} SIMILAR TO '\d{{4}}(\d\d)?' THEN left({day}, 4) || '-' || rpad({day}[5:], 2, '01')
+        WHEN {day} SIMILAR TO '\d{{4}}(\d\d)?'
+            THEN left({day}, 4) || '-' || rpad({day}[5:], 2, '01')
         ELSE {day} END"""
 
 
@@ -147,7 +149,8 @@ def _add_periods(
     session.run("UPDATE flow_rows SET time = (time + to_minutes(coalesce(zone_min, 0)))::DATE")
     days, firsts, lasts, years, quarters, weekdays = session.row(f"""
         SELECT count(DISTINCT time), bool_and(day(time) = 1), bool_and({_LAST_OF_MONTH}),
-            count(DISTINCT month(time)), count(DISTINCT month(time) % 3), count(DISTINCT dayofweek(time))
+            count(DISTINCT month(time)), count(DISTINCT month(time) % 3),
+            count(DISTINCT dayofweek(time))
         FROM flow_rows WHERE problem IS NULL""")
     name = simplified(columns.get("time", "year"))
     start, step = (

@@ -30,7 +30,6 @@ class Reason(Enum):
     BAD_POSITION = "an unreadable or impossible position"
     VAGUE_POSITION = "a position as vague as a province or a country"
     NO_PERSON = "no subscriber or author"
-    ROUNDED_ID = "an id that a spreadsheet has rounded, such as 5.09E+10"
     UNKNOWN_TOWER = "a tower that is not in the tower sheet"
     UNPLACED_TOWER = "a tower that has no usable position or region"
     AMBIGUOUS_TOWER = "a tower that the sheet lists at several places at once"
@@ -76,7 +75,8 @@ class RawTable:
     problem: str = "NULL"  # SQL for the reason to reject a row
     types: Mapping[str, str] = field(default_factory=dict)  # SQL types of cells that come as text
     path: Path | None = None
-    unlabelled: Sequence[Sequence[str]] = ()  # the first rows, where there is no header
+    sample: Sequence[Sequence[str]] = ()  # the first rows, of a table of text
+    has_header: bool = True
     unparsed: Counter[Reason] = field(default_factory=Counter)  # rows that reached no batch
 
     def find(self, name: str) -> str | None:
@@ -89,21 +89,29 @@ class RawTable:
     def stream(self, wanted: Sequence[str], progress: Progress) -> Iterator[pa.RecordBatch]:
         return self.read([self.columns.index(name) for name in wanted], progress)
 
+    def first_cells(self, column: str) -> list[str]:
+        """Those of the sample that are filled."""
+        place = self.columns.index(column)
+        return [cell for row in self.sample if len(row) > place and (cell := row[place].strip())]
+
     def select(self, wanted: Sequence[str]) -> str:
-        """SQL from `batches` to `file`, `problem` and the wanted cells as `c0`, `c1`, ..."""
+        """SQL that adds `problem` to `batches`, and the wanted cells as `c0`, `c1`, ..."""
         cells = "".join(f", {self._cell(name)} AS c{n}" for n, name in enumerate(wanted))
-        query = f"SELECT file, ({self.problem})::reason AS problem{cells} FROM batches"
+        query = f"SELECT *, ({self.problem})::reason AS problem{cells} FROM batches"
         if not self.is_text:
             return query
         anything = ", ".join(f"tidy(f{n})" for n in range(len(self.columns)))
-        return f"{query} WHERE coalesce({anything}) IS NOT NULL"
+        return (
+            f"{query} WHERE CASE WHEN f0 > '!' THEN true ELSE coalesce({anything}) IS NOT NULL END"
+        )
 
     def _cell(self, name: str) -> str:
         cell = f"f{self.columns.index(name)}"
         return f"TRY_CAST({cell} AS {self.types[name]})" if name in self.types else cell
 
 
-Source = Path | RawTable  # a file or folder, or a layer that QGIS has open
+# A file or folder, a layer that QGIS has open, or the tables that were found in either
+Source = Path | RawTable | list[RawTable]
 
 
 def numbered(arrays: Sequence[pa.Array], places: Sequence[int]) -> pa.RecordBatch:

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import accumulate, groupby
+from functools import partial
+from itertools import groupby
 from pathlib import Path
 
 import numpy as np
@@ -50,6 +52,15 @@ class Plan:
 
     cells: Cells
     roles: Mapping[str, str]
+
+    def column_of(self, role: str) -> str | None:
+        """The first column that a role reads."""
+        found = re.search(r"\bc(\d+)\b", self.roles[role])
+        return self.cells.wanted[int(found[1])] if found else None
+
+    def place_of(self, role: str) -> str:
+        """That column's name in a batch."""
+        return f"f{self.cells.table.columns.index(str(self.column_of(role)))}"
 
     def query(self) -> str:
         roles = ", ".join(f'{sql} AS "{role}"' for role, sql in self.roles.items())
@@ -144,18 +155,22 @@ def prepare(session: Session) -> None:
 
 
 def statements(
-    session: Session, plans: Sequence[Plan], feedback: Feedback
+    session: Session, plans: Sequence[Plan], feedback: Feedback, ways: int = 1
 ) -> Iterator[tuple[Plan, Iterator[pa.RecordBatch]]]:
-    """Each plan with the batches that its query reads, in order."""
+    """Each plan with the batches that its query reads; in up to so many streams, for threads."""
     prepare(session)
     tables = [plan.cells.table for plan in plans]
     session.files_read += [table.path for table in tables if table.path]
-    ends = [0, *accumulate(max(table.size, 1) for table in tables)]
+    sizes = np.array([max(table.size, 1) for table in tables], float)
+    shares, done = sizes / sizes.sum(), np.zeros(len(tables))
+
+    def progress(file: int, fraction: float) -> None:
+        done[file] = fraction
+        feedback.progress(min(float((done * shares).sum()), 1))
 
     def batches(files: Sequence[int]) -> Iterator[pa.RecordBatch]:
         for file in files:
-            progress = feedback.part(ends[file] / ends[-1], ends[file + 1] / ends[-1]).progress
-            for batch in tables[file].stream(plans[file].cells.wanted, progress):
+            for batch in tables[file].stream(plans[file].cells.wanted, partial(progress, file)):
                 origin = arrays.numbers(np.full(len(batch), file, np.int32))
                 yield pa.RecordBatch.from_arrays(
                     [*batch.columns, origin], [*batch.schema.names, "file"]
@@ -167,7 +182,8 @@ def statements(
 
     for _, alike in groupby(range(len(plans)), statement):
         files = list(alike)
-        yield plans[files[0]], batches(files)
+        for way in range(min(ways, len(files))):
+            yield plans[files[way]], batches(files[way::ways])
 
 
 def scan(

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import codecs
 from dataclasses import replace
+from pathlib import Path
 
 from ..errors import CrossingsError
 from ..session import Session
-from .delimited import read_delimited
+from .delimited import Dialect, read_delimited
 from .documents import read_json
 from .files import InputFile, list_files
 from .headers import Vocabulary
@@ -27,17 +28,17 @@ def open_tables(
     session: Session, source: Source, vocabulary: Vocabulary, encoding: str = ""
 ) -> list[RawTable]:
     """At least one table. The vocabulary helps to find a header below title rows."""
-    if isinstance(source, RawTable):
-        return [source]
+    if not isinstance(source, Path):
+        return source if isinstance(source, list) else [source]
     _check_encoding(encoding)
     files = list_files(source, session)
-    tables = []
+    tables, headers = [], dict[str, Dialect]()
     for file in files:
         session.feedback.check()
         if len(files) > 1 and file.suffix not in _KNOWN:
             if not file.path.with_suffix(".shp").exists():
                 session.feedback.warn(f"Skipped {file.name}: not a format that Crossings reads.")
-        elif found := _open(session, file, vocabulary, encoding):
+        elif found := _open(session, file, vocabulary, encoding, headers):
             tables += [replace(table, path=file.path) for table in found]
         elif len(files) > 1:
             session.feedback.warn(f"Skipped {file.name}: it is empty.")
@@ -51,7 +52,11 @@ def open_tables(
 
 
 def _open(
-    session: Session, file: InputFile, vocabulary: Vocabulary, encoding: str
+    session: Session,
+    file: InputFile,
+    vocabulary: Vocabulary,
+    encoding: str,
+    headers: dict[str, Dialect],
 ) -> list[RawTable]:
     if file.size == 0:
         return []
@@ -72,7 +77,7 @@ def _open(
         )
     if file.suffix in _JSON or (file.suffix != ".csv" and _opens_like_json(file, encoding)):
         return read_json(file, encoding, session)
-    return read_delimited(file, vocabulary, encoding)
+    return read_delimited(file, vocabulary, encoding, headers)
 
 
 def _opens_like_json(file: InputFile, encoding: str) -> bool:

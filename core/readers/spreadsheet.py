@@ -43,7 +43,8 @@ def read_workbook(file: InputFile, vocabulary: Vocabulary, session: Session) -> 
                     partial(_read, file, path, sheet.title, first, width),
                     file.size,
                     is_text=True,
-                    unlabelled=top if header is None else (),
+                    sample=rows[first:],
+                    has_header=header is not None,
                 )
             )
     return tables

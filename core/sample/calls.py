@@ -66,7 +66,7 @@ class Quake:
             rng.random(len(home)) < self.commuters, rng.choice(len(TOWNS), len(home)), home
         )
         mast = rng.integers(TOWERS_A_TOWN, size=len(home))
-        rate = np.exp(rng.uniform(*np.log(self.calling), len(home)))
+        rate = self.calling[0] * (self.calling[1] / self.calling[0]) ** rng.random(len(home))
         is_silent = rng.random(len(TOWNS) * TOWERS_A_TOWN) < self.silent_towers
         is_silent[len(AFFECTED) * TOWERS_A_TOWN :] = False
 

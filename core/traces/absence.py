@@ -122,18 +122,17 @@ class _Evidence:
         others = (week[:, None] != week[: len(outings)]).astype(np.float32)
         others[len(outings) :] = 1
         seen = others @ (1 - self.unseen[: len(outings)])
-        habit: Table = (others @ outings + np.float32(HABIT_DAYS * usual + 1e-3)) / (
-            seen + HABIT_DAYS
-        )
-        return habit
+        habit = (others @ outings + np.float32(HABIT_DAYS * usual + 1e-3)) / (seen + HABIT_DAYS)
+        return np.asarray(habit, np.float32)
 
     def chance(self, coverage: Floats) -> Table:
         """Of being seen at all. `coverage` is for each day, or each day and person."""
         scale = coverage.astype(np.float32).reshape(len(coverage), -1)
-        return np.minimum(1 - np.exp(-scale * self.calls), np.float32(SUREST))
+        chance: Table = np.minimum(1 - np.exp(-scale * self.calls), np.float32(SUREST))
+        return chance
 
     def at_home(self, model: Model) -> tuple[Table, Table]:
-        """For those who are at home, the chances of a day that ends there and of one that does not."""
+        """For those at home, the chances of a day that ends there and of one that does not."""
         straying = model.straying.astype(np.float32)[:, None] * self.habit + self.exposed
         straying = np.minimum(straying, np.float32(0.9))
         working, silent = model.home_coverage.astype(np.float32)[:, :, None]
@@ -144,7 +143,8 @@ class _Evidence:
         """Days by states by people."""
 
         def likelihood(home: Table, away: Table) -> Table:
-            return self.home * home + self.away * away + self.unseen * (1 - home - away) + 1e-9
+            seen = self.home * home + self.away * away
+            return np.asarray(seen + self.unseen * (1 - home - away) + 1e-9)
 
         absent, displaced = (
             likelihood(seen * np.float32(MISLEADING), seen * np.float32(1 - MISLEADING))
@@ -190,7 +190,7 @@ def _forward_backward(model: Model, evidence: _Evidence) -> Beliefs:
     for day, likelihood in enumerate(likelihoods):
         belief = (steps[day].T @ belief if day else belief) * likelihood
         scale = 1 / belief.sum(axis=0)
-        likelihood *= scale
+        likelihoods[day] *= scale
         states[day] = belief = belief * scale
     leaving, taken = np.zeros_like(evidence.away), np.zeros(steps.shape)
     later = np.ones_like(states[0])

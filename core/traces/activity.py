@@ -52,7 +52,7 @@ class Activity:
         day, tower, lost = batch.day - self.first_day, self.spots.tower[batch.spot], batch.unplaced
         people = day[is_first(batch.person, day)]
         fixed = slice(None) if (tower >= 0).all() else tower >= 0
-        faulty = np.count_nonzero(self.spots.problem)
+        faulty = int(np.count_nonzero(self.spots.problem))
         counts = {
             "all": Counts(np.array([len(day)]), np.array([is_first(batch.person).sum()])),
             "day": Counts(*(np.bincount(each, minlength=self.days) for each in (day, people))),
@@ -70,7 +70,7 @@ class Activity:
 
     @cached_property
     def usual(self) -> Floats:
-        """The records that each day would have: the median of its weekday, or of the days around."""
+        """The records expected on each day: the median of its weekday, or of the days around."""
         records = self.counts["day"].records
         step = 7 if self.days >= 21 else 1
 
@@ -102,7 +102,7 @@ class Activity:
         expected = exposure * (seen.sum(axis=1) / exposure.sum(axis=1).clip(1))[:, None]
         tower, day = np.nonzero(seen < EMPTY_SHARE * expected)
         firsts, lasts = runs(tower, day - np.arange(len(day)))
-        missed = sums((expected[tower, day] * 100).astype(int), firsts, lasts) / 100
+        missed = sums((expected[tower, day] * 100).astype(int), firsts) / 100
         is_real = np.repeat(missed >= MISSED_RECORDS, lasts - firsts + 1)
         silent = np.zeros(self.by_tower.shape, bool)
         silent[tower[is_real], days[day[is_real]]] = True

@@ -1,4 +1,4 @@
-"""Which towers and positions an event affected, from the regions or the area that the user names."""
+"""Which towers and positions an event affected, from the regions or area that the user gives."""
 
 from __future__ import annotations
 

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats, Integers
+from ..arrays import Flags, Floats, Integers
 from ..errors import CrossingsError
 from ..feedback import Feedback
 from ..gate import FEW, LARGEST_SUPPRESSED
 from ..readers.calls.sightings import Batch, Sightings
 from ..sorting import is_first
-from .absence import DISPLACED, Model, believe, fit
+from .absence import DISPLACED, Model, Table, believe, fit
 from .activity import Activity
 from .residents import AWAY, UNSEEN, Evenings, Event, Residents
 from .visits import Stays
@@ -94,8 +94,8 @@ def count_displaced(
     return Displaced(residents, *(each.shared_out() for each in estimates))
 
 
-def _coverage(others: Integers, sample: Residents, event: Event, is_missing: Integers) -> Floats:
-    """How often people are seen on each day compared with the baseline, judged by the unaffected."""
+def _coverage(others: Integers, sample: Residents, event: Event, is_missing: Flags) -> Floats:
+    """How often the unaffected are seen on each day, compared with the baseline."""
     seen = others.astype(float)
     if np.median(others[: event.baseline_days]) < FEWEST_OTHERS:
         is_served = ~sample.is_cut_off
@@ -115,7 +115,7 @@ def _count(model: Model, residents: Residents, regions: int) -> tuple[int, list[
     returning = np.maximum(arriving - np.diff(staying, axis=0, prepend=0), 0)
     day = np.arange(len(host))[:, None]
 
-    def estimate(row: Integers, rows: int, where: Integers, chance: Floats) -> Estimate:
+    def estimate(row: Integers, rows: int, where: Integers, chance: Table) -> Estimate:
         cell, size = (row * (regions + 1) + where).ravel(), rows * (regions + 1)
         tables = (
             np.bincount(cell, each.ravel(), size) for each in (chance, chance > BEHIND_A_COUNT)

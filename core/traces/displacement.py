@@ -165,10 +165,13 @@ def _about(
 def _log(
     session: Session, about: About, totals: dict[str, int], found: Displaced, spots: Spots
 ) -> None:
+    displaced, new, back = (
+        f"{totals[name]:,}" if totals[name] else "too few to show"
+        for name in ("displaced", "newly_displaced", "returned")
+    )
     session.feedback.info(
-        f"On the last day {totals['displaced']:,} {about.unit} were displaced, "
-        f"{totals['newly_displaced']:,} of them newly, and {totals['returned']:,} had returned. "
-        "These are sums of the published figures."
+        f"Displaced {about.unit} on the last day: {displaced}. New on that day: {new}. Returned so "
+        f"far: {back}. These are sums of the published figures."
     )
     staying, used = found.staying.expected[-1], spots.regions_used
     if is_mostly_suppressed(staying) and staying.sum() > 0.02 * found.residents:
@@ -216,7 +219,8 @@ def _by_region(
         },
     )
     query = f"""
-        SELECT region, {date_sql("day")} AS date, {", ".join(f"{n}::BIGINT AS {n}" for n in figures)},
+        SELECT region, {date_sql("day")} AS date,
+            {", ".join(f"{n}::BIGINT AS {n}" for n in figures)},
             {status_sql("displaced", "has_data")}, hosts.* EXCLUDE (region)
         FROM hosted JOIN hosts ON host = hosts.rowid ORDER BY day, region"""
     largest = float(np.nan_to_num(figures["displaced"]).max())

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Flags, Floats
+from ..arrays import Flags, Floats, Integers
 from ..settings.traces import MoveRules
 from ..sorting import is_first, is_local_minimum, runs, sums
 from .visits import Moves, Stays, Visits
@@ -41,13 +41,16 @@ class _Timeline(NamedTuple):
 
 def find_homes(visits: Visits, rules: MoveRules, days: tuple[int, int]) -> tuple[Stays, Moves]:
     """`days` are the first and last of all records."""
-    firsts, lasts = runs(visits.person)
-    people, seen = visits.person[firsts], lasts - firsts + 1
-    usual_weight, usual_gap = np.ones((2, visits.person.max(initial=0) + 1))
-    usual_weight[people] = sums(visits.weight, firsts, lasts) / seen
-    usual_gap[people] = np.maximum((visits.day[lasts] - visits.day[firsts] + 1) / seen - 1, 0)
+    firsts, lasts = runs(visits.person, visits.region)
+    found = Stays(visits.person, visits.region, visits.day, visits.day).where(firsts)
+    found, weight = found._replace(last=visits.day[lasts]), sums(visits.weight, firsts)
+    seen = np.bincount(found.person, lasts - firsts + 1).clip(1)
+    usual_weight, usual_gap = np.bincount(found.person, weight) / seen, np.zeros(len(seen))
+    firsts, lasts = runs(found.person)
+    usual_gap[found.person[firsts]] = found.last[lasts] - found.first[firsts] + 1
+    usual_gap = np.maximum(usual_gap / seen - 1, 0)
 
-    stays = _likeliest_stays(visits, rules.switch_penalty * usual_weight)
+    stays = _likeliest_stays(found, weight, rules.switch_penalty * usual_weight)
     timeline = _without_trips(_with_unseen_ends(stays, usual_gap, days), rules.min_stay_days)
     movers = timeline.stays.changes()[0].person
     if len(movers):
@@ -56,10 +59,7 @@ def find_homes(visits: Visits, rules: MoveRules, days: tuple[int, int]) -> tuple
     return timeline.stays, Moves.of(homes, nexts, (homes.last + nexts.first + 2) // 2)
 
 
-def _likeliest_stays(visits: Visits, penalty: Floats) -> Stays:
-    found, weight = runs_of(
-        Stays(visits.person, visits.region, visits.day, visits.day), visits.weight
-    )
+def _likeliest_stays(found: Stays, weight: Integers, penalty: Floats) -> Stays:
     # A region with less weight in all than one change costs is never on the path.
     pair = pairs_of(found)
     rivals = np.flatnonzero(np.bincount(pair, weight)[pair] > penalty[found.person])
@@ -77,9 +77,8 @@ def _with_unseen_ends(stays: Stays, usual_gap: Floats, days: tuple[int, int]) ->
     )
     after = np.where(np.roll(is_start, -1), days[1] - stays.last, np.roll(before, -1))
     most = 2 * usual_gap[stays.person]
-    return _Timeline(
-        stays, stays.first - np.clip(before, 0, most), stays.last + np.clip(after, 0, most)
-    )
+    began, ended = stays.first - np.clip(before, 0, most), stays.last + np.clip(after, 0, most)
+    return _Timeline(stays, began.astype(float), ended.astype(float))
 
 
 def _without_trips(timeline: _Timeline, min_stay_days: int) -> _Timeline:

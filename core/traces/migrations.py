@@ -115,12 +115,12 @@ class Migrations:
 
     def _count(self, period: Period, merged: Integers | None = None) -> list[Integers]:
         """Distinct people by origin, destination, and the first day of a period and of the next."""
-        bounds = self.sightings.first_day, self.sightings.last_day + 1
+        first, after = str(self.sightings.first_day), str(self.sightings.last_day + 1)
         if period is not Period.ALL:
             days = bounds_of_sql(date_sql("day"), period.name)
-            bounds = tuple(f"({day} - {date_sql('0')})" for day in days)
+            first, after = (f"({day} - {date_sql('0')})" for day in days)
         moves = self.session.arrays(f"""
-            SELECT origin, destination, {bounds[0]}::INTEGER AS first, {bounds[1]}::INTEGER AS after,
+            SELECT origin, destination, {first}::INTEGER AS first, {after}::INTEGER AS after,
                 (dense_rank() OVER (ORDER BY key))::INTEGER AS person FROM moves""")
         if merged is not None:
             moves |= {name: merged[moves[name]] for name in ("origin", "destination")}

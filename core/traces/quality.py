@@ -93,7 +93,7 @@ class Quality:
         """A row for each tower that could not be placed, and for each outage."""
         spots, lost = self._sightings.spots, self._activity.counts["faulty spot"]
         names = self._tower_names()
-        faulty = [spot for spot in np.flatnonzero(lost.records) if names[spot]]
+        faulty = [spot for spot in np.flatnonzero(lost.records).tolist() if names[spot]]
         tower, first, last = self._silences()
         spot_of = np.zeros(len(self._is_silent), int)
         spot_of[spots.tower[spots.tower >= 0]] = np.flatnonzero(spots.tower >= 0)
@@ -112,13 +112,14 @@ class Quality:
         }
         self._session.store("faulty_towers", columns)
         query = f"""SELECT cell, region, fault, {date_sql("first")} AS first_day,
-            {date_sql("last")} AS last_day, records::BIGINT AS records, {status_sql("records")}, lon, lat
+            {date_sql("last")} AS last_day, records::BIGINT AS records,
+            {status_sql("records")}, lon, lat
             FROM faulty_towers ORDER BY fault, records DESC, first, cell"""
         return Result(About(Kind.TABLE, "Towers at fault", self.account.sources, (), RULE), query)
 
     def _rejections(self) -> list[str]:
         return [
-            f"{_percent(rows / self.account.rows_read)} of the rows were left out, for {reason.value}."
+            f"Left out: {_percent(rows / self.account.rows_read)} of the rows, for {reason.value}."
             for reason, rows in sorted(self.account.rejected.items(), key=lambda pair: -pair[1])
             if rows >= NOTABLE_SHARE * self.account.rows_read and not np.isnan(self.everyone)
         ]
@@ -152,9 +153,10 @@ class Quality:
             return []
         still = int((last == np.flatnonzero(~self._activity.is_missing)[-1]).sum())
         day = int(np.bincount(first).argmax())
+        share = f", {(first == day).sum():,} of them" * bool((first != day).any())
         return [
-            f"{counted(len(set(tower)), self.noun)} went silent, "
-            f"{int((first == day).sum()):,} of them on {span(self.days[day], self.days[day])}. "
+            f"{counted(len(set(tower)), self.noun)} went silent{share} on "
+            f"{span(self.days[day], self.days[day])}. "
             f"Still silent on the last day: {still:,}."
         ]
 

@@ -93,9 +93,8 @@ def tune_migrations(
     untuned = float(_f1(overall[0]))
     feedback.info(
         f"Best on this sample: {best}. "
-        f"On people held out, tuning gives an F1 of {held_out:.3f}; the settings as given, {untuned:.3f}."
-        + " Keep them."
-        * (held_out <= untuned)
+        f"On people held out, tuning gives an F1 of {held_out:.3f}; "
+        f"the settings as given, {untuned:.3f}." + " Keep them." * (held_out <= untuned)
     )
     columns: dict[str, Any] = dict(zip(grid, np.array(choices, float).T, strict=True))
     columns |= {"precision": _share(overall, 1), "recall": _share(overall, 2), "f1": _f1(overall)}

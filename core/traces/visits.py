@@ -43,7 +43,10 @@ class Visits:
         at_night, later = night.take(firsts), np.flatnonzero(night & ~is_new)
         at_night[later - np.cumsum(~is_new, dtype=np.int32).take(later)] = True
         weight = at_night.view(np.int8) * np.int8(NIGHT_WEIGHT - 1) + np.int8(1)
-        return cls(*(each.take(firsts) for each in (batch.person, batch.day, batch.region)), weight)
+        person, day, region = (
+            each.take(firsts) for each in (batch.person, batch.day, batch.region)
+        )
+        return cls(person, day, region, weight)
 
     def among(self, people: Integers) -> Visits:
         wanted = np.zeros(self.person[-1] + 1, bool)

@@ -12,7 +12,7 @@ from .visits import Stays
 def runs_of(found: Stays, weight: Integers) -> tuple[Stays, Integers]:
     """Successive stays of a person in one region as one, and their total weight."""
     firsts, lasts = runs(found.person, found.region)
-    return found.where(firsts)._replace(last=found.last[lasts]), sums(weight, firsts, lasts)
+    return found.where(firsts)._replace(last=found.last[lasts]), sums(weight, firsts)
 
 
 def pairs_of(found: Stays) -> Integers:

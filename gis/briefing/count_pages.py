@@ -1,10 +1,13 @@
-"""The pages of flows and of displacement. They show only figures that are in the layer, and sums."""
+"""The pages of flows and of displacement. They show only figures of the layer, and their sums."""
 
 from __future__ import annotations
 
-from collections import Counter
+from bisect import bisect
+from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import date
+from itertools import accumulate
 
 from qgis.core import (
     Qgis,
@@ -27,7 +30,8 @@ from .page import Line, Page, as_date, corners, day_filter, features, number
 from .periods import periods_shown, subtitle
 from .sheet import INK
 
-HOSTS_LISTED, FLOWS_LISTED, PLACES_NAMED = 7, 10, 14
+HOSTS_LISTED, FLOWS_LISTED, PLACES_NAMED = 7, 10, 12
+FRAMED_SHARE = 0.9  # of the people; the smallest flows may run off the map
 
 
 def displacement_pages(layer: QgsVectorLayer, about: About, day: date | None) -> list[Page]:
@@ -90,16 +94,19 @@ def _flow_page(layer: QgsVectorLayer, about: About, start: date | None, remark: 
     if not any(map(QgsFeature.hasGeometry, flows)):
         raise CrossingsError(f"{layer.name()} has no flow to draw.", "Check the layer's filter.")
     largest = _largest(flows, "people")
-    total, arrived = sum(number(flow, "people") for flow in largest), Counter[str]()
-    for flow in largest:
-        arrived[_name(flow, "destination")] += round(number(flow, "people"))
+    sizes = [number(flow, "people") for flow in largest]
+    total, about = sum(sizes), replace(about, largest=max(sizes, default=0))
+    framed = largest[: max(bisect(list(accumulate(sizes)), FRAMED_SHARE * total) + 1, FLOWS_LISTED)]
+    arrived: dict[str, float] = defaultdict(float)
+    for flow, size in zip(largest, sizes, strict=True):
+        arrived[_name(flow, "destination")] += size
     hidden = sum(flow["status"] == SUPPRESSED for flow in flows)
     finding, meaning = f"Every flow is of {FEW} {about.unit}.", ""
-    for name, people in arrived.most_common(1):
+    if arrived:
         finding = (
             f"{total:,.0f} {about.unit} moved, in {counted(len(largest), 'flow')} between regions."
         )
-        meaning = f"The main destination is {name}, with {people:,}."
+        meaning = f"The main destination is {max(arrived, key=arrived.__getitem__)}."
         meaning += f" Not in these totals: {counted(hidden, 'flow')} of {FEW}." * bool(hidden)
     return Page(
         layer,
@@ -116,7 +123,7 @@ def _flow_page(layer: QgsVectorLayer, about: About, start: date | None, remark: 
             for flow in largest[:FLOWS_LISTED]
         ],
         range(len(class_limits(about.largest)) + 1 + bool(hidden)),
-        corners(largest, layer) or corners(flows, layer),
+        corners(framed, layer) or corners(flows, layer),
         _names_of_ends(largest),
         heading=f"The largest flows, in {about.unit}",
     )
@@ -124,7 +131,7 @@ def _flow_page(layer: QgsVectorLayer, about: About, start: date | None, remark: 
 
 def _names_of_ends(flows: Sequence[QgsFeature]) -> QgsRuleBasedLabeling:
     """Each of the main regions is named once, at an end of its largest flow."""
-    root, named = QgsRuleBasedLabeling.Rule(None), set()
+    root, named = QgsRuleBasedLabeling.Rule(None), set[str]()
     for flow in flows:
         for side, point in (("destination", "end_point"), ("origin", "start_point")):
             if flow[side] in named or len(named) == PLACES_NAMED:

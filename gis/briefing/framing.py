@@ -23,7 +23,7 @@ class Frame:
 
 
 def frame(corners: Sequence[QgsPointXY], aspect: float, *, are_cells: bool) -> Frame:
-    """`corners` are two opposite ones for each feature, in degrees; `aspect` is width over height."""
+    """`corners` are two opposite ones of each feature, in degrees. `aspect` is width by height."""
     lon, lat = np.array([(point.x(), point.y()) for point in corners]).T
     crs = equal_area_crs(lon, lat, step_degrees=1)  # centred, so that north is up
     points = np.column_stack(project(lon, lat, WGS84, crs))

@@ -22,7 +22,7 @@ from ...core.feedback import counted
 from ...core.hotspots.findings import clusters
 from ...core.readers.regions import VOCABULARY as REGION_COLUMNS
 from ..basemap import PlaceNames
-from ..styles import CLASSES, PATTERNS
+from ..styles import CLASSES, PATTERNS, is_gated
 from .numbering import numbered
 from .page import Line, Page, corners, day_filter, degrees_from, features, number
 from .periods import periods_shown, subtitle
@@ -67,18 +67,22 @@ def _page(
         for cluster in found[:PLACES_LISTED]
     ]
     baseline = cells[0]["baseline"] if "baseline" in layer.fields().names() else None
+    meaning = _BASELINES.get(str(baseline), "")
     # The legend has the classes that occur, and every hot one, since its absence is news too.
     classes = {cell[field] for cell in cells if cell[field] or cell[field] == 0}
     classes |= {0, 1, 2, 3} if about.kind is Kind.HOTSPOTS else set()
+    rows = [row for row, value in enumerate(looks) if value in classes]
+    if is_gated(layer):
+        meaning, rows = meaning.replace("posts", about.unit), [*rows, len(looks)]
     return Page(
         layer,
         about,
         day_filter("start", start),
         subtitle(about, start, cells, remark),
         _finding(len(found), places, about.kind, start in about.surges),
-        _BASELINES.get(str(baseline), "") + _SURGE * (start in about.surges and bool(found)),
+        meaning + _SURGE * (start in about.surges and bool(found)),
         places,
-        [row for row, value in enumerate(looks) if value in classes],
+        rows,
         corners(hot or cells, layer),
         numbered([place.spot for place in places], about.kind),
     )

@@ -163,4 +163,4 @@ def _footer(sheet: Sheet, page: Page, settings: BriefingSettings, view: Frame) -
         if text:
             sheet.text(f"{heading} heading", heading, Box(x, 183, width, 4), 7, ACCENT, bold=True)
             sheet.text(heading, text[:900], Box(x, 186.8, width, 17.5), 7, MUTED)
-        x += width and width + 6
+            x += width + 6

@@ -2,8 +2,12 @@
 
 from __future__ import annotations
 
-from ..headers import Vocabulary
+import re
+
+from ..headers import Vocabulary, simplified
 from ..plain_posts import VOCABULARY as POSTS
+from ..platforms import recognise_platform
+from ..raw import RawTable
 from ..regions import P_CODES
 
 _CELLS = (
@@ -32,14 +36,14 @@ CALLS = Vocabulary(
         f"{POSTS.spellings['person']} {POSTS.spellings['phone']} imei",
         "other": "recipient_id recipient callee_id callee_msisdn callee called_number called_party "
         "b_party b_number b_msisdn receiver_id receiver appele",
-        "time": "start_time call_datetime call_date event_datetime event_date event_time call_start "
-        f"date_appel {POSTS.spellings['time']} call_time",
+        "time": "start_time call_datetime call_date event_datetime event_date event_time "
+        f"call_start date_appel {POSTS.spellings['time']} call_time",
         "clock": f"call_time event_time {POSTS.spellings['clock']}",
         "other_cell": "recipient_antenna recipient_cell recipient_cell_id recipient_tower "
         "callee_antenna callee_cell callee_cell_id callee_tower site_id_callee called_cell b_cell "
         "b_cell_id receiver_antenna receiver_cell",
-        "cell": "caller_antenna caller_cell caller_cell_id caller_tower site_id_caller calling_cell "
-        f"a_cell a_cell_id {_CELLS} *cell_id",
+        "cell": "caller_antenna caller_cell caller_cell_id caller_tower site_id_caller "
+        f"calling_cell a_cell a_cell_id {_CELLS} *cell_id",
         "area": _AREAS,
         "region": _REGIONS,
         "place": "location loc place lieu localite ubicacion",  # a tower or a region
@@ -59,3 +63,16 @@ TOWERS = Vocabulary(
         **_POSITION,
     }
 )
+
+_SUBSCRIBER = re.compile(
+    "msisdn|imsi|imei|subscriber|call|phone|mobile|abon|appel|party|number|sim"
+)
+
+
+def is_call_records(table: RawTable) -> bool:
+    """As opposed to posts, which have a text, and to points, which have no phone behind them."""
+    if "text" in POSTS.recognise(table.columns) or recognise_platform(table.columns):
+        return False
+    found = CALLS.recognise(table.columns)
+    has_phone = bool(_SUBSCRIBER.search(simplified(found.get("person", ""))))
+    return "time" in found and (has_phone or "cell" in found or "format" in found)

@@ -1,15 +1,17 @@
 """From the role `time` to local seconds, at a cost that millions of records can bear.
 
-A plain ISO time is cast outright. Any other is cut into the spelling of its hour and the seconds
+Plain ISO times are cast outright. Any other is cut into the spelling of its hour and the seconds
 past it. There are few such spellings, and each is read once, as the times of posts are.
 """
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
+import pyarrow as pa
 
 from ...arrays import Integers
 from ...session import Session
@@ -22,7 +24,7 @@ from .distinct import Distinct
 SECONDS_A_DAY = 86_400
 PARTS = ("file", "hour", "utc_offset_min")
 
-_PLAIN_TYPES = "('TIMESTAMP', 'TIMESTAMP_S', 'TIMESTAMP_MS', 'TIMESTAMP_NS', 'DATE')"
+_SECONDS = pa.timestamp("s")
 _HAS_CLOCK = r"\d[:h]\d|\d{9}|\d{8}[ tT]\d|^\d{5}[.,]"
 
 
@@ -36,16 +38,24 @@ class Hours:
     example: str  # of an unreadable one
 
 
-def split(query: str, is_stored: bool) -> str:
+def with_plain_times(batch: pa.RecordBatch, column: str) -> pa.RecordBatch:
+    """Add `plain`: seconds since 1970 if all times are ISO ones with no zone, and else nulls."""
+    cells, plain = batch[column], pa.nulls(len(batch), pa.uint32())
+    is_text = pa.types.is_large_string(cells.type) or pa.types.is_string(cells.type)
+    if is_text or (pa.types.is_timestamp(cells.type) and not cells.type.tz):
+        with suppress(pa.ArrowInvalid):
+            cells[:20].cast(_SECONDS)  # since a cast of many is slow to fail
+            plain = cells.cast(_SECONDS).view(pa.int64()).cast(pa.uint32())
+    return pa.RecordBatch.from_arrays([*batch.columns, plain], [*batch.schema.names, "plain"])
+
+
+def split(query: str, roles: Collection[str]) -> str:
     """Replace `time` by `second` and, unless that is the whole of a plain time, by `hour`."""
-    is_plain = f"typeof(time) IN {_PLAIN_TYPES} OR strlen(time::VARCHAR) = 19"
-    is_moment = "typeof(time) = 'TIMESTAMP WITH TIME ZONE'"
-    if is_stored:  # in UTC, even where the file's format cannot say so
-        is_plain, is_moment = "false", "true"
+    # What we stored is in UTC, even where the file's format cannot say so.
+    is_moment = "true" if "format" in roles else "typeof(time) = 'TIMESTAMP WITH TIME ZONE'"
     return f"""
     WITH cast_ AS (
-        SELECT *, CASE WHEN {is_plain} THEN TRY_CAST(
-                epoch_us(TRY_CAST(time AS TIMESTAMP)) // 1000000 AS UINTEGER) END AS plain,
+        SELECT *, {"" if "plain" in roles else "NULL::UINTEGER AS plain,"}
             CASE WHEN {is_moment} THEN epoch_us(TRY_CAST(time AS TIMESTAMPTZ)) // 1000000
                 END AS moment
         FROM ({query})
@@ -107,7 +117,8 @@ def read_hours(
                 WHEN time IS NULL THEN {Reason.BAD_TIME.number} ELSE 0 END::UTINYINT AS problem
         FROM hours ORDER BY number""")
     (example,) = session.row("SELECT min(spelt_time) FROM hours WHERE time IS NULL")
-    return Hours(*(np.insert(column, 0, 0) for column in rows.values()), example or "")
+    start, offset_min, problem = (np.insert(column, 0, 0) for column in rows.values())
+    return Hours(start, offset_min, problem, example or "")
 
 
 def _east(session: Session, settings: ReadingSettings, time: str) -> str:

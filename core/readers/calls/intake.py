@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from threading import Lock
+from dataclasses import dataclass, field
+from threading import Event, Lock
 
 import numpy as np
 import pyarrow as pa
@@ -12,7 +13,7 @@ import pyarrow as pa
 from ... import arrays
 from ...errors import CrossingsError
 from ...feedback import Feedback
-from ...session import Session
+from ...session import THREADS, Session
 from ...sorting import runs
 from ...tables import POSTS, SIGHTINGS
 from ...threads import in_turn
@@ -24,10 +25,28 @@ from .distinct import Distinct
 from .plans import PLACE_PARTS
 from .storage import Columns, Shelves
 
-DELIVERY_ROWS = 500_000
+DELIVERY_ROWS, DELIVERY_BYTES = 250_000, 30_000_000
 MAX_HOUR_SPELLINGS = 5_000_000
 
 _UNKNOWN_FORMAT = 255
+
+
+@dataclass(frozen=True)
+class _Stream:
+    plan: Plan
+    batches: Iterator[pa.RecordBatch]
+    in_use: Lock = field(default_factory=Lock)
+
+    def take(self) -> list[pa.RecordBatch]:
+        """The next delivery; nothing at the end."""
+        taken, rows, size = [], 0, 0
+        with self.in_use:
+            for batch in self.batches:
+                taken.append(batch)
+                rows, size = rows + len(batch), size + batch.get_total_buffer_size()
+                if rows >= DELIVERY_ROWS or size >= DELIVERY_BYTES:
+                    break
+        return taken
 
 
 class Intake:
@@ -45,34 +64,60 @@ class Intake:
         # Hashing is costly, and only needed where raw ids meet pseudonyms.
         self.is_mixed = len({"format" in plan.roles for plan in plans}) > 1
 
-    def _key_sql(self, account: str) -> str:
-        """The number that stands for an id."""
-        return f"hash({'pseudonym' if self.is_mixed else 'lower'}({account}))"
+    def _key_sql(self, account: str, plan: Plan) -> str:
+        """The number that stands for an id, whatever its case, which digits do not have."""
+        if self.is_mixed:
+            return f"hash(pseudonym({account}))"
+        column = plan.column_of("person")
+        are_digits = column and "".join(plan.cells.table.first_cells(column)).isdecimal()
+        return f"hash({account})" if are_digits else f"hash(lower({account}))"
 
     def run(self, feedback: Feedback) -> None:
-        for _ in in_turn(self._shelve, self._deliveries(feedback)):
-            pass
+        """Each thread starts on a stream of its own, and then helps with the others."""
+        session, failed = self._session, Event()
+        streams = [_Stream(*each) for each in statements(session, self._plans, feedback, THREADS)]
+
+        def work(task: tuple[int, Session]) -> None:
+            first, fork = task
+            try:
+                for stream in [*streams[first::THREADS], *streams[::-1]]:
+                    while not failed.is_set() and (batches := stream.take()):
+                        self._deliver(fork, stream.plan, batches)
+            except BaseException:
+                failed.set()
+                raise
+
+        session.run("SET threads = 1")  # each query stays on its own thread, and in its cache
+        list(in_turn(work, enumerate(session.forks(THREADS))))
+        session.run(f"SET threads = {THREADS}")
         self.rejected += sum((table.unparsed for table in self.tables), Counter())
 
-    def _deliveries(self, feedback: Feedback) -> Iterator[pa.RecordBatch]:
-        for plan, batches in statements(self._session, self._plans, feedback):
-            yield from self._session.pipe(self._query(plan), batches, DELIVERY_ROWS)
+    def _deliver(self, session: Session, plan: Plan, batches: Sequence[pa.RecordBatch]) -> None:
+        all_plain = "plain" in plan.roles
+        if all_plain:
+            batches = [hours.with_plain_times(each, plan.place_of("time")) for each in batches]
+            all_plain = not any(each["plain"].null_count for each in batches)
+        rows = session.transform(self._query(plan, all_plain=all_plain), batches)
+        if rows is not None:
+            self._shelve(rows)
 
-    def _query(self, plan: Plan) -> str:
+    def _query(self, plan: Plan, *, all_plain: bool) -> str:
         roles = set(plan.roles)
         parts = [part for part in PLACE_PARTS if part in roles]
+        kind = "" if parts == ["cell"] else f", '{' '.join(parts)}'"  # tower 7 is not region 7
         query = f"SELECT *, author_id(person) AS id FROM ({plan.query()})"
-        columns = [*parts, f"hash({', '.join(parts)}, '{''.join(parts)}') AS place"]
+        columns = [*parts, f"hash({', '.join(parts)}{kind}) AS place"]
         if "other" in roles:  # the other party takes the place of a caller who is not named
             query = f"""
                 SELECT * REPLACE (coalesce(id, other_id) AS id,
                     CASE WHEN id IS NULL THEN other_cell ELSE cell END AS cell,
-                    CASE WHEN id IS NOT NULL AND other_cell IS NOT NULL THEN other_id END AS other_id)
+                    CASE WHEN id IS NOT NULL AND other_cell IS NOT NULL THEN other_id
+                        END AS other_id)
                 FROM (SELECT *, author_id(other) AS other_id FROM ({query}))"""
             other_parts = ", ".join(["other_cell", *parts[1:]])
             columns += [
-                f"hash({other_parts}, '{''.join(parts)}') AS other_place, other_cell, other_id",
-                f"{self._key_sql('other_id')} AS other_person",
+                f"hash({other_parts}{kind}) AS other_place, other_cell, other_id",
+                f"{self._key_sql('other_id', plan)} AS other_person",
             ]
         stated = "utc_offset_min" if "utc_offset_min" in roles else "NULL::VARCHAR"
         formats = f"('{SIGHTINGS.format}', '{POSTS.format}')"
@@ -81,18 +126,21 @@ class Intake:
             f"format NOT IN {formats}" if "format" in roles else "false": _UNKNOWN_FORMAT,
             "is_post IS NOT TRUE" if "is_post" in roles else "false": Reason.NOT_A_POST.number,
             "id IS NULL": Reason.NO_PERSON.number,
-            r"CASE WHEN contains(id, '+') THEN id SIMILAR TO '\d[.,]\d+[eE]\+\d+' END": (
-                Reason.ROUNDED_ID.number
-            ),
         }
         rejections = " ".join(f"WHEN {test} THEN {number}" for test, number in checks.items())
+        columns += ["id"] * (self.names is not None)
+        if all_plain:
+            columns.append("plain AS second")
+        else:
+            query = hours.split(query, roles)
+            columns += [
+                f"second, hour, {stated} AS utc_offset_min",
+                f"CASE WHEN hour IS NOT NULL THEN hash(file, hour, {stated}) END AS spelling",
+            ]
         return f"""
             SELECT file, CASE {rejections} ELSE 0 END::UTINYINT AS problem,
-                {self._key_sql("id")} AS person, {"id," if self.names is not None else ""}
-                second, hour, {f"{stated} AS utc_offset_min," if stated in roles else ""}
-                CASE WHEN hour IS NOT NULL THEN hash(file, hour, {stated}) END AS spelling,
-                {", ".join(columns)}
-            FROM ({hours.split(query, is_stored="format" in roles)})"""
+                {self._key_sql("id", plan)} AS person, {", ".join(columns)}
+            FROM ({query})"""
 
     def _shelve(self, batch: pa.RecordBatch) -> None:
         problems = arrays.integers(batch["problem"])
@@ -106,8 +154,8 @@ class Intake:
         if "other_id" in cells:
             named = np.flatnonzero(arrays.is_filled(cells["other_id"]))
             rows = arrays.numbers(named)
-            others = {name: cells.get(f"other_{name}", cells[name]).take(rows) for name in cells}
-            others["id"] = others["other_id"]
+            others = {name: column.take(rows) for name, column in cells.items()}
+            others |= {name: others[f"other_{name}"] for name in ("person", "id", "place", "cell")}
             second = {name: column[named] for name, column in columns.items()} | self._party(others)
             # Each knows the other's place, which tells later which of the two stands for the row.
             columns["partner"] = np.zeros(len(batch), np.int32)
@@ -125,9 +173,9 @@ class Intake:
         }
 
     def _times(self, cells: dict[str, pa.Array]) -> Columns:
-        second, spelling = arrays.integers(cells["second"]), cells["spelling"]
+        second, spelling = arrays.integers(cells["second"]), cells.get("spelling")
         columns, plain = {"second": second}, second
-        if spelling.null_count < len(second):
+        if spelling is not None and spelling.null_count < len(second):
             is_spelt = arrays.is_filled(spelling)
             plain, columns["hour"] = second[~is_spelt], np.zeros(len(second), np.int32)
             if spelling.null_count:

@@ -69,7 +69,7 @@ def find_spots(
         f"""CREATE OR REPLACE TABLE places AS {
             positions.parsed('''
         SELECT * REPLACE (file::INTEGER AS file, precision_km::DOUBLE AS precision_km,
-            exact_id(region) AS region), NULL::reason AS problem FROM places''')
+            exact_id(region) AS region, tidy(cell) AS cell), NULL::reason AS problem FROM places''')
         }"""
     )
     positions.check(Scan(session, "places", tables), columns_were_chosen)
@@ -171,7 +171,7 @@ def _regions_of(
     by_name = usable & ~by_position
     regions = given or Regions.unmapped([])
     if given is None and (by_position.any() or all(map(_WORLD_CODE.fullmatch, texts))):
-        regions = _world(session, texts, by_position.any())
+        regions = _world(session, texts, bool(by_position.any()))
     region = np.full(len(lon), -1)
     if by_position.any():
         region[by_position] = _locate(regions, lon[by_position], lat[by_position], given is None)

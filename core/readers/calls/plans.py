@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping, Sequence
 from pathlib import PurePath
 
 from ...errors import CrossingsError
 from ...feedback import Feedback
 from ...sql import literals
+from ..documents import JsonTable
 from ..plain_posts import plain_layout
 from ..platforms import Roles, recognise_platform
 from ..positions import with_centres
@@ -18,10 +20,11 @@ from .columns import CALLS
 from .unlabelled import TowerCounter, guess_columns
 
 PLACE_PARTS = ("cell", "area", "region", "lon", "lat", "box", "precision_km")
-PERSON_OF_FILE = "getvariable('file_people')[file + 1]"
+PERSON_OF_FILE = "file_people()[file + 1]"
 
 _TEXTS = ("format", "utc_offset_min", "person", "other", "other_cell", "cell", "area", "region")
-_KEPT = (*_TEXTS, *PLACE_PARTS, "time", "is_post")
+_ROUNDED = re.compile(r"\d[.,]\d{1,5}[eE]\+\d+")
+_KEPT = (*_TEXTS, *PLACE_PARTS, "time", "plain", "is_post")
 
 
 def plan_calls(
@@ -63,15 +66,7 @@ def file_people_sql(plans: Sequence[Plan]) -> str:
     stems = [
         name[: name.lower().rfind(".csv")] if ".csv" in name.lower() else name for name in names
     ]
-    return f"SET VARIABLE file_people = {literals(stems)}"
-
-
-def is_call_records(table: RawTable) -> bool:
-    """As opposed to posts, which have a text, or points, which have no subscriber."""
-    found = CALLS.recognise(table.columns)
-    if table.unlabelled or "format" in found:
-        return table.find("post_id") is None
-    return {"person", "time"} <= set(found) and bool({"cell", "other_cell"} & set(found))
+    return f"CREATE MACRO file_people() AS {literals(stems)}"
 
 
 def _find(table: RawTable, name: str) -> str | None:
@@ -86,7 +81,7 @@ def _roles(
     table = cells.table
     if recognise_platform(table.columns):
         return post_roles(cells, chosen)
-    if table.unlabelled:
+    if not table.has_header:
         columns = guess_columns(table, chosen, count_towers)
     else:
         free = [name for name in table.columns if name not in chosen.values()]
@@ -95,7 +90,13 @@ def _roles(
     columns = _one_way_to_place(columns, table, "place" in chosen, count_towers is not None)
     roles = plain_layout(cells, columns, _TEXTS)
     if "clock" not in columns and "time" in columns:
-        roles["time"] = cells.typed(columns["time"])  # a timestamp need not pass through text
+        roles["time"] = cells.typed(columns["time"])
+        if "format" not in columns and not isinstance(table, JsonTable):
+            roles["plain"] = "plain"  # see hours.with_plain_times
+    if "cell" in columns and "format" not in columns:  # cleaned later, once for each tower
+        roles["cell"] = f"{cells.typed(columns['cell'])}::VARCHAR"
+    if "person" in columns:
+        _refuse_rounded_ids(table, columns["person"])
     if not {"precision_km", "precision_m", "place_type"} & set(columns):
         roles.pop("precision_km")
     if "cell" in columns and count_towers is not None:
@@ -127,6 +128,15 @@ def _one_way_to_place(
     if "format" not in columns:
         dropped.add("utc_offset_min")
     return {role: column for role, column in columns.items() if role not in dropped}
+
+
+def _refuse_rounded_ids(table: RawTable, column: str) -> None:
+    if rounded := next(filter(_ROUNDED.fullmatch, table.first_cells(column)), None):
+        raise CrossingsError(
+            f"In {table.name}, a spreadsheet has rounded ids such as {rounded}, so different "
+            "people look like one.",
+            "Use the operator's original file, without saving it from a spreadsheet.",
+        )
 
 
 def _is_about_people(plan: Plan) -> bool:

@@ -12,6 +12,7 @@ from pathlib import Path
 from ...feedback import Feedback, counted, listed
 from ...periods import day_of, number_of
 from ...privacy import define_pseudonyms
+from ...regions import Regions
 from ...session import Session
 from ...settings.traces import CallSettings
 from ...sql import literals
@@ -54,10 +55,12 @@ def read_sightings(
     feedback: Feedback,
     *,
     keep_names: bool = False,
+    with_regions: bool = True,
 ) -> Sightings:
     """With `keep_names`, the session's table `names` holds the `id` for each person's `key`."""
     times.offset_sql(session, settings.time_zone)  # a mistyped zone is refused before the work
     regions = read_regions(session, inputs.regions) if inputs.regions else None
+    regions = regions if with_regions else Regions.whole_world()
     chosen = settings.chosen_columns()
     tables = open_tables(session, inputs.records, CALLS.including(chosen), settings.encoding)
     tables, sheets = _part_from_towers(session, tables, inputs.towers, settings)
@@ -108,8 +111,8 @@ def read_sightings(
 
 
 def _part_from_towers(
-    session: Session, tables: Sequence[RawTable], towers: Source | None, settings: CallSettings
-) -> tuple[Sequence[RawTable], Sequence[RawTable]]:
+    session: Session, tables: list[RawTable], towers: Source | None, settings: CallSettings
+) -> tuple[list[RawTable], list[RawTable]]:
     """The records and the tower sheets. A sheet among the records serves if none is given."""
     is_sheet = [len(tables) > 1 and is_tower_sheet(table) for table in tables]
     records = [table for table, sheet in zip(tables, is_sheet, strict=True) if not sheet] or tables

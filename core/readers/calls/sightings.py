@@ -104,8 +104,9 @@ class Sightings:
     def _load(self, columns: Columns) -> tuple[Batch, Integers]:
         """Also how many rows were used, and how many rejected for each reason."""
         person, keys = arrays.ranked(columns["person"])
-        seconds, offset = columns["second"], np.zeros(len(person), np.int16)
-        problem = np.zeros(len(person), np.uint8)
+        seconds = columns["second"]
+        offset: Integers = np.zeros(len(person), np.int16)
+        problem: Integers = np.zeros(len(person), np.uint8)
         if "hour" in columns:
             hour = columns["hour"]
             seconds, offset = (
@@ -114,14 +115,15 @@ class Sightings:
             )
             problem = self.hours.problem.take(hour)
         day = seconds // SECONDS_A_DAY
-        second, day = (seconds - day * SECONDS_A_DAY).astype(np.int32), day.astype(np.int32)
-        problem[(problem == 0) & ((day < self.first_day) | (day > self.last_day))] = (
-            Reason.STRAY_TIME.number
-        )
+        second = seconds - day * SECONDS_A_DAY
+        if len(day) and not self.first_day <= int(day.min()) <= int(day.max()) <= self.last_day:
+            is_stray = (day < self.first_day) | (day > self.last_day)
+            problem[is_stray & (problem == 0)] = Reason.STRAY_TIME.number
         spot = self.spots.of(columns["place"], day)
-        is_unplaced = (spot < np.count_nonzero(self.spots.problem)) & (problem == 0)
-        unplaced = Unplaced(person[is_unplaced], day[is_unplaced], spot[is_unplaced])
-        problem[is_unplaced] = self.spots.problem[unplaced.spot]
+        lost = np.flatnonzero(spot < np.count_nonzero(self.spots.problem))
+        lost = lost[problem[lost] == 0]
+        unplaced = Unplaced(person[lost], day[lost].astype(np.int32), spot[lost])
+        problem[lost] = self.spots.problem[unplaced.spot]
         is_extra = self._is_extra(columns, day)
 
         fates = np.zeros(len(Reason) + 1, np.int64)
@@ -131,8 +133,9 @@ class Sightings:
             rows = [column[problem == 0] for column in rows]
         person, day, spot, second, extra, offset = sort_rows(*rows)
         is_new = is_first(second, spot, day, person)
-        is_repeat = ~is_new & (extra == 0)
-        repeats = person[is_repeat], day[is_repeat]
+        repeated = np.flatnonzero(~is_new)
+        repeated = repeated[extra[repeated] == 0]
+        repeats = person[repeated], day[repeated]
         fates[Reason.REPEAT.number] = len(repeats[0])
         fates[0] = len(extra) - np.count_nonzero(extra) - len(repeats[0])
         rows = [person, day, spot, second, offset]
@@ -148,4 +151,7 @@ class Sightings:
         partner = columns["partner"]
         has_partner = (partner != 0) & (self.spots.problem[self.spots.of(abs(partner), day)] == 0)
         is_placed = self.spots.problem[self.spots.of(columns["place"], day)] == 0
-        return np.where(partner < 0, has_partner | ~is_placed, has_partner & ~is_placed)
+        is_extra: arrays.Flags = np.where(
+            partner < 0, has_partner | ~is_placed, has_partner & ~is_placed
+        )
+        return is_extra

@@ -1,4 +1,4 @@
-"""Records on disk, shelved by a hash of the person, so that any number of them fit in memory."""
+"""Records shelved by a hash of the person, on disk once they would take too much memory."""
 
 from __future__ import annotations
 
@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 SHELVES = 256
+BYTES_IN_MEMORY = 600_000_000
 
 Columns = dict[str, NDArray[Any]]
 
@@ -23,7 +24,8 @@ def shelf_of(key: int) -> range:
 @dataclass(frozen=True)
 class _Delivery:
     ends: NDArray[np.int64]  # of each shelf's rows, after a leading 0
-    starts: Mapping[str, int]  # of each column in the file, in bytes
+    held: Columns
+    written: Mapping[str, int]  # or where each column starts in the file
 
 
 class Shelves:
@@ -31,6 +33,7 @@ class Shelves:
         self._path, self._writing = path, Lock()
         self._deliveries: list[_Delivery] = []
         self._types: dict[str, np.dtype[Any]] = {}
+        self._bytes = 0
 
     def add(self, columns: Columns) -> None:
         """`person` is a 64-bit hash. A column that only some deliveries have is 0 in the others."""
@@ -38,12 +41,16 @@ class Shelves:
         order = np.argsort(shelf, kind="stable")
         ends = np.searchsorted(shelf.take(order), np.arange(SHELVES, dtype=np.uint8), "right")
         ordered = {name: column.take(order) for name, column in columns.items()}
-        with self._writing, self._path.open("ab") as file:
-            starts = {}
-            for name, column in ordered.items():
-                starts[name], self._types[name] = file.tell(), column.dtype
-                file.write(column.data)
-            self._deliveries.append(_Delivery(np.r_[0, ends], starts))
+        written = {}
+        with self._writing:
+            self._types |= {name: column.dtype for name, column in ordered.items()}
+            self._bytes += sum(column.nbytes for column in ordered.values())
+            with self._path.open("ab") as file:
+                while ordered and self._bytes > BYTES_IN_MEMORY:
+                    name, column = ordered.popitem()
+                    written[name] = file.tell()
+                    file.write(column.data)
+            self._deliveries.append(_Delivery(np.r_[0, ends], ordered, written))
 
     def ranges(self, rows: int) -> list[range]:
         """Runs of shelves that hold about this many rows each."""
@@ -59,7 +66,9 @@ class Shelves:
         with self._path.open("rb", buffering=0) as file:
             done = 0
             for delivery, (start, end) in zip(self._deliveries, spans, strict=True):
-                for name, offset in delivery.starts.items():
+                for name, column in delivery.held.items():
+                    columns[name][done : done + end - start] = column[start:end]
+                for name, offset in delivery.written.items():
                     file.seek(offset + start * columns[name].itemsize)
                     file.readinto(columns[name][done : done + end - start].data)
                 done += end - start

@@ -24,8 +24,7 @@ def guess_columns(
 ) -> dict[str, str]:
     """Role to column. Where the first rows leave a doubt, the user is asked."""
     width = len(table.columns)
-    rows = [row for row in table.unlabelled if len(row) >= width and any(row)]
-    cells = [[cell for row in rows if (cell := row[place].strip())] for place in range(width)]
+    cells = [table.first_cells(column) for column in table.columns]
     found = {role: table.columns.index(name) for role, name in chosen.items()}
 
     def holds(place: int, pattern: re.Pattern[str]) -> bool:
