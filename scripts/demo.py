@@ -9,6 +9,7 @@ from pathlib import Path
 from qgis.core import Qgis, QgsApplication, QgsDateTimeRange, QgsProject, QgsVectorLayer
 from qgis.PyQt.QtCore import QDateTime, Qt
 
+from crossings.core.sample.calls import AFFECTED, EVENT_DAY, Quake
 from crossings.core.sample.posts import FIRST_DAY, WEEKS, write_sample_posts
 
 TITLE = "SIMULATED crisis: not real data"
@@ -37,6 +38,23 @@ def finish_project(path: Path, weekly: Path) -> None:
         sys.exit(project.error())
 
 
+def run_quake(folder: Path) -> tuple[Path, Path]:
+    """Returns the displacement and its flows."""
+    Quake().write(folder / "simulated_quake")
+    displaced, flows = folder / "displaced.gpkg", folder / "flows.gpkg"
+    run(
+        "displacement",
+        f"INPUT={folder / 'simulated_quake'}",
+        f"EVENT_DATE={EVENT_DAY}",
+        f"AFFECTED={','.join(AFFECTED)}",
+        f"OUTPUT={displaced}",
+        f"FLOWS={flows}",
+        f"REPORT={folder / 'quality.pdf'}",
+    )
+    run("chord", f"INPUT={flows}", f"TITLE={TITLE}", f"OUTPUT={folder / 'chord.png'}")
+    return displaced, flows
+
+
 def main(folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     posts, weekly, emerging = (
@@ -52,7 +70,8 @@ def main(folder: Path) -> None:
     )
     run("hotspots", f"INPUT={posts}", "CELL_SIZE_KM=25", f"OUTPUT={weekly}")
     run("emerginghotspots", f"INPUT={weekly}", f"OUTPUT={emerging}")
-    results = f"INPUT={weekly}", f"INPUT={emerging}", f"TITLE={TITLE}"
+    results = [f"INPUT={each}" for each in (weekly, emerging, *run_quake(folder))]
+    results.append(f"TITLE={TITLE}")
     run("briefing", *results, f"OUTPUT={folder / 'briefing.pdf'}", f"PROJECT={folder / 'demo.qgz'}")
     application = QgsApplication([], False)
     application.initQgis()

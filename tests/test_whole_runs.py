@@ -65,6 +65,10 @@ def test_the_demo_finds_the_crossings_and_none_of_the_decoys(tmp_path, qgis_app)
     assert "SIMULATED" in text
     assert "6 hot spots" in text
     assert not any(decoy in text for decoy in ("Sarajevo,", "Sofiya,", ", Romania"))
+    pages = [page.extract_text() for page in PdfReader(tmp_path / "moved/briefing.pdf").pages]
+    displaced = " ".join(next(page for page in pages if "Displacement since" in page).split())
+    assert "subscribers are displaced" in displaced
+    assert "towers went silent on 21 October 2030" in displaced
     project = QgsProject()
     assert project.read(str(tmp_path / "moved/demo.qgz"))
     assert {layer.isValid() for layer in project.mapLayers().values()} == {True}

@@ -178,14 +178,14 @@ def _use_own_ends(
     session: Session, features: Features, settings: FlowSettings, *, is_ours: bool
 ) -> None:
     """People give the last day of a period, and our results the day after it."""
-    ends = "SELECT file, problem, last AS time, rowid AS id FROM flow_rows"
+    ends = "SELECT file, problem, last AS time, rowid AS line FROM flow_rows"
     session.run(f"CREATE TABLE flow_ends AS {times.parsed(ends)}")
     times.settle(Scan(session, "flow_ends", features.scan.tables), settings.date_order)
     (is_after,) = session.row("""
         SELECT coalesce(bool_and(own.time > given.time AND (day(own.time) + day(given.time) = 2
             OR (own.time::DATE - given.time::DATE) % 7 = 0)), true)
-        FROM flow_ends AS own JOIN flow_rows AS given ON id = given.rowid""")
+        FROM flow_ends AS own JOIN flow_rows AS given ON line = given.rowid""")
     session.run(f"""
         UPDATE flow_rows SET start = flow_rows.time,
             "end" = own.time::DATE + {0 if is_ours or is_after else 1}
-        FROM flow_ends AS own WHERE id = flow_rows.rowid AND own.time >= flow_rows.time""")
+        FROM flow_ends AS own WHERE line = flow_rows.rowid AND own.time >= flow_rows.time""")
