@@ -110,7 +110,10 @@ def parameter_for(name: str, setting: Setting) -> QgsProcessingParameterDefiniti
         parameter.setMetadata({"widget_wrapper": {"decimals": 2}})
     elif kind is date:
         parameter = QgsProcessingParameterDateTime(
-            name, label, Qgis.ProcessingDateTimeParameterDataType.Date, optional=True
+            name,
+            label,
+            Qgis.ProcessingDateTimeParameterDataType.Date,
+            optional=not setting.required,
         )
     elif kind is Bounds:
         parameter = QgsProcessingParameterExtent(name, label, optional=True)

@@ -4,6 +4,9 @@ from __future__ import annotations
 
 import math
 
+from .about import About
+from .gate import LARGEST_SUPPRESSED, RULE, gate
+
 CLASSES = 5
 
 
@@ -13,12 +16,13 @@ def round_step(at_least: float) -> float:
     return float(min(step * decade for step in (1, 2, 5, 10) if step * decade >= at_least))
 
 
-def class_limits(largest: float) -> list[float]:
+def class_limits(about: About) -> list[float]:
     """Where classes of counts begin, after the first."""
-    limits = [round_step(max(largest, 1) / 2.5)]
+    limits = [round_step(max(about.largest, 1) / 2.5)]
     while len(limits) < CLASSES - 1:
         limits.append(round_step(limits[-1] / 2.6))
-    return sorted(limit for limit in limits if limit > (20 if largest > 100 else 1))
+    smallest = gate(LARGEST_SUPPRESSED + 1) if RULE in about.method else 1
+    return sorted(limit for limit in limits if limit > smallest)
 
 
 def short_number(value: float) -> str:

@@ -23,6 +23,7 @@ from qgis.core import (
 )
 from qgis.PyQt.QtGui import QColor
 
+from ..core.about import About
 from ..core.gate import FEW, NO_DATA, SUPPRESSED
 from ..core.scales import class_limits
 from .basemap import text_format
@@ -41,9 +42,9 @@ AFFECTED, BORDER = "#c4161c", "#8a949e"
 Rule = tuple[str, str, QgsSymbol]  # its label, its filter and its look
 
 
-def style_flows(layer: QgsVectorLayer, largest: float) -> None:
+def style_flows(layer: QgsVectorLayer, about: About) -> None:
     dots = QgsLineSymbol.createSimple({"color": "#8078828c", "width": "0.18", "line_style": "dot"})
-    rules = [(*rule, _arrow(*ARROWS[look])) for rule, look in _classes("people", largest)]
+    rules = [(*rule, _arrow(*ARROWS[look])) for rule, look in _classes("people", about)]
     renderer = _renderer([*rules, (f"{FEW} (suppressed)", '"people" IS NULL', dots)])
     largest_on_top = QgsFeatureRequest.OrderByClause('"people"', True, True)
     renderer.setOrderBy(QgsFeatureRequest.OrderBy([largest_on_top]))
@@ -51,7 +52,7 @@ def style_flows(layer: QgsVectorLayer, largest: float) -> None:
     layer.setRenderer(renderer)
 
 
-def style_displacement(layer: QgsVectorLayer, largest: float) -> None:
+def style_displacement(layer: QgsVectorLayer, about: About) -> None:
     hidden, hatching = _area("#ffffff"), QgsLinePatternFillSymbolLayer()
     hatching.setDistance(1.3)
     hatching.setLineWidth(0.14)
@@ -66,7 +67,7 @@ def style_displacement(layer: QgsVectorLayer, largest: float) -> None:
     affected = QgsFillSymbol.createSimple(outline)
     affected.symbolLayer(0).setRenderingPass(1)  # above its neighbours' borders
     rules = [
-        *((*rule, _area(SHADES[look])) for rule, look in _classes("displaced", largest)),
+        *((*rule, _area(SHADES[look])) for rule, look in _classes("displaced", about)),
         (f"{FEW} (suppressed)", f"\"status\" = '{SUPPRESSED}'", hidden),
         ("None", '"displaced" = 0', _area("#ffffff")),
         ("No data", f"\"status\" = '{NO_DATA}'", _area("#d5d8db")),
@@ -85,13 +86,13 @@ def style_displacement(layer: QgsVectorLayer, largest: float) -> None:
     layer.setLabelsEnabled(True)
 
 
-def _classes(field: str, largest: float) -> Iterator[tuple[tuple[str, str], int]]:
+def _classes(field: str, about: About) -> Iterator[tuple[tuple[str, str], int]]:
     """A label and a filter for each class, the largest first, and the number of its look."""
-    limits = class_limits(largest)
+    limits = class_limits(about)
     for number, (high, low) in enumerate(pairwise([None, *limits[::-1], 0])):
         label = f"{low:,.0f} or more" if high is None else f"{low:,.0f} to {high - 1:,.0f}"
         if not low:
-            label = f"Under {high:,.0f}" if high else "Any number"
+            label = f"Under {high:,.0f}" if high else about.unit.capitalize()
         tests = [f'"{field}" >= {low}' if low else f'"{field}" > 0']
         tests += [f'"{field}" < {high}'] * bool(high)
         yield (label, " AND ".join(tests)), len(SHADES) - 1 - number

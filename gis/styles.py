@@ -87,7 +87,7 @@ CLASSES: dict[Kind, tuple[str, dict[int, Look] | dict[str, Look]]] = {
 class CountStyle(NamedTuple):
     field: str
     others: str  # the fields that its style and its page need besides
-    apply: Callable[[QgsVectorLayer, float], None]
+    apply: Callable[[QgsVectorLayer, About], None]
 
 
 COUNTS = {
@@ -125,7 +125,7 @@ def dress(layer: QgsVectorLayer, about: About) -> None:
         ]
         layer.setRenderer(QgsCategorizedSymbolRenderer(field, categories))
     elif about.kind in COUNTS and layer.isSpatial():
-        COUNTS[about.kind].apply(layer, about.largest)
+        COUNTS[about.kind].apply(layer, about)
     elif about.kind in (Kind.POSTS, Kind.SIGHTINGS) and layer.isSpatial():
         dot = {"color": "#b31f3a52", "outline_style": "no", "size": "1.4"}
         layer.setRenderer(QgsSingleSymbolRenderer(QgsMarkerSymbol.createSimple(dot)))

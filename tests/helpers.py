@@ -7,10 +7,10 @@ from pathlib import Path
 from crossings.core.feedback import Feedback
 from crossings.core.hotspots.finding import find_hotspots
 from crossings.core.importing import import_posts
+from crossings.core.readers.calls.reader import Inputs
 from crossings.core.session import open_session
 from crossings.core.settings.hotspots import HotspotSettings
 from crossings.core.settings.posts import ImportSettings
-from crossings.core.readers.calls.reader import Inputs
 from crossings.core.settings.traces import ImportCallSettings, MigrationSettings
 from crossings.core.traces.importing import import_calls
 from crossings.core.traces.migrations import find_migrations
@@ -47,7 +47,7 @@ def sightings(path, towers=None, log=None, keep_ids=True, **settings):
 
 
 def migrations(path, towers=None, log=None, **settings):
-    """The shareable flows, and each person's moves as (person, origin, destination, date, doubt)."""
+    """The shareable flows, and the rows of PEOPLE."""
     with own_session(log) as session:
         chosen = MigrationSettings(keep_ids=True, **settings)
         found = find_migrations(session, Inputs(path, towers), chosen, keep_names=True)

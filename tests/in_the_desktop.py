@@ -6,8 +6,8 @@ import traceback
 from pathlib import Path
 
 import processing
-from qgis.core import QgsProcessingOutputLayerDefinition, QgsProject
-from qgis.PyQt.QtCore import Qt, QTimer
+from qgis.core import Qgis, QgsProcessingOutputLayerDefinition, QgsProject
+from qgis.PyQt.QtCore import QDate, Qt, QTimer
 from qgis.PyQt.QtTest import QTest
 from qgis.utils import iface
 
@@ -21,7 +21,7 @@ def click_through(tool, **values):
     dialog.resize(900, 720)
     dialog.show()
     QTest.qWait(200)
-    dialog.grab().save(f"{tool}.png")
+    dialog.grab().save(f"{tool}-dialog.png")
     QTest.mouseClick(dialog.runButton(), Qt.MouseButton.LeftButton)
     for _ in range(600):
         QTest.qWait(100)
@@ -30,7 +30,7 @@ def click_through(tool, **values):
     dialog.grab().save(f"{tool}-log.png")
     dialog.close()
     added = map(project.mapLayer, set(project.mapLayers()) - before)
-    return max(added, key=lambda layer: bool(layer.metadata().history()))
+    return max(added, key=lambda layer: bool(layer.metadata().history()), default=None)
 
 
 def work():
@@ -45,6 +45,24 @@ def work():
     seen["layouts"] = len(project.layoutManager().layouts())
 
 
+def work_on_calls():
+    project.clear()
+    canvas = iface.mapCanvas()
+    canvas.temporalController().setNavigationMode(Qgis.TemporalNavigationMode.Disabled)
+    records = {"INPUT": str(Path("quake/towers.csv").resolve()), "WHOLE_FOLDER": True}
+    event = {"EVENT_DATE": QDate(2030, 10, 21), "AFFECTED": "Durrës, Lezhë"}
+    displaced = click_through("displacement", **records, **event)
+    QTest.qWait(500)
+    iface.mainWindow().grab().save("displaced.png")
+    seen["day shown"] = canvas.temporalRange().begin().date().toString(Qt.DateFormat.ISODate)
+    sightings = click_through("importcalls", **records)
+    flows = click_through("migrations", INPUT=sightings, MIN_STAY_DAYS=5)
+    lines = click_through("flowmap", INPUT=flows, TOP=9, PERIOD=4)
+    click_through("chord", INPUT=lines, OUTPUT=str(Path("chord.png").resolve()))
+    for layer in (displaced, sightings, lines):
+        seen[layer.name()] = [layer.renderer().type(), layer.temporalProperties().isActive()]
+
+
 def loaded(name):
     return QgsProcessingOutputLayerDefinition(str(Path(name).resolve()), project)
 
@@ -52,6 +70,7 @@ def loaded(name):
 def main():
     try:
         work()
+        work_on_calls()
     except Exception:  # noqa: BLE001 - QGIS would show it in a window and wait
         seen["error"] = traceback.format_exc()
     Path("seen.json").write_text(json.dumps(seen))

@@ -4,7 +4,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from helpers import imported
+from helpers import imported, sightings
 
 from crossings.core.errors import CrossingsError
 from crossings.core.privacy import KEY_FILE, load_key
@@ -45,6 +45,18 @@ def test_a_key_and_a_table_stored_in_format_1_still_open_and_join(home):
     )
     assert stored.equals(fresh)
     assert (stored.text[0], stored.utc_offset_min[0]) == ("=1+1 @bob", 180)
+
+
+def test_sightings_stored_in_format_1_still_open_and_join(home):
+    shutil.copy(STORED / "key-1.json", home / KEY_FILE)
+    stored = sightings(STORED / "sightings-1.csv", keep_ids=False)
+    assert stored.equals(sightings(STORED / "sightings-1-source.csv", keep_ids=False))
+    assert list(stored.loc[0, ["region", "cell", "lon", "utc_offset_min"]]) == [
+        "=A",
+        "007",
+        -72.3,
+        -300,
+    ]
 
 
 def test_a_table_from_a_newer_release_is_refused(write):

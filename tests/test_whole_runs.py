@@ -15,6 +15,7 @@ from qgis.core import Qgis, QgsApplication, QgsProject
 
 from crossings.algorithms.provider import TOOLS
 from crossings.benchmarks.scene import CROSSING, Scene
+from crossings.core.sample.calls import Quake
 
 ROOT = Path(__file__).resolve().parent.parent
 IN_ENV = ROOT / "scripts" / "in-env"  # pytest-qgis moves the profile, and this moves it back
@@ -93,6 +94,7 @@ def test_every_parameter_is_in_the_manual(tool, plugin):
 
 def test_the_dialogs_of_the_real_desktop_lead_from_a_file_to_a_briefing(tmp_path):
     Scene().usual().add(40, 1, CROSSING, week=3).save(tmp_path, "posts.csv")
+    Quake(subscribers=2_000).write(tmp_path / "quake")
     script = Path(__file__).with_name("in_the_desktop.py")
     (settings := tmp_path / "profiles/default/QGIS").mkdir(parents=True)
     shutil.copy(ROOT / "scripts/profile.ini", settings / "QGIS3.ini")
@@ -102,7 +104,7 @@ def test_the_dialogs_of_the_real_desktop_lead_from_a_file_to_a_briefing(tmp_path
             pytest.skip("this QGIS crashes off screen before it loads plugins; use xvfb-run")
         alone += ["DISPLAY=none", "QT_QPA_PLATFORM=offscreen"]  # QGIS insists on some DISPLAY
     command = [IN_ENV, "env", *alone, "qgis", "--nologo", "--noversioncheck", "--code", script]
-    subprocess.run(command, cwd=tmp_path, timeout=120, check=False)
+    subprocess.run(command, cwd=tmp_path, timeout=180, check=False)
     seen = json.loads((tmp_path / "seen.json").read_text())
     assert seen == {
         "RESTRICTED Imported posts": ["singleSymbol", True],
@@ -112,5 +114,10 @@ def test_the_dialogs_of_the_real_desktop_lead_from_a_file_to_a_briefing(tmp_path
         "base maps": 1,
         "step in days": 7,
         "layouts": 1,
+        "day shown": "2030-10-27",
+        "Displacement since 21 October 2030": ["RuleRenderer", True],
+        "RESTRICTED Sightings": ["singleSymbol", True],
+        "Migration between regions": ["RuleRenderer", True],
     }
     assert "One hot spot" in PdfReader(tmp_path / "briefing.pdf").pages[0].extract_text()
+    assert (tmp_path / "chord.png").stat().st_size > 50_000

@@ -23,7 +23,7 @@ WIDTH, CENTRE = 1000, (500, 555)
 RADIUS, BAND, ARROW = 285, 13, 20
 NAMES_FROM, NAME_SIZE, NAME_CHARACTERS = 338, 13.5, 22
 FOOTNOTE_FROM, FOOTNOTE_CHARACTERS, FOOTNOTE_LINE = 1075, 150, 15
-ALL_GAPS, WIDEST_GAP = 0.7, 0.05  # between the regions
+ALL_GAPS, GAPS_OF_A_FEW = 0.7, 6.5  # a few regions get more room, or arrows would fill the circle
 LABELLED_TICKS = 28  # all round
 
 _NOT_IN_XML = re.compile("[\x00-\x1f\ud800-\udfff\ufffe\uffff]")
@@ -62,7 +62,10 @@ def chord_svg(chord: Chord, font: str) -> str:
 
 def _draw(circle: Element, chord: Chord) -> None:
     people, count = chord.people, len(chord.names)
-    totals, gap = people.sum(axis=0) + people.sum(axis=1), min(ALL_GAPS / count, WIDEST_GAP)
+    totals, gap = (
+        people.sum(axis=0) + people.sum(axis=1),
+        max(ALL_GAPS, GAPS_OF_A_FEW / max(count, 2)) / count,
+    )
     scale = (2 * math.pi - gap * count) / totals.sum()
     starts = gap * (np.arange(count) + 0.5) + scale * (np.cumsum(totals) - totals)
     colours = _colours(totals, chord.has_others)

@@ -24,6 +24,12 @@ CREATE MACRO exact_id(cell) AS CASE
     WHEN regexp_full_match(cell, '\d+\.0') THEN cell[:-3]
     WHEN NOT means_nothing(cell) THEN cell END;
 
+-- NA is a missing value, except among other two-letter codes, where it is Namibia.
+CREATE MACRO region_code(cell, among_countries) AS
+    CASE WHEN cell = 'NA' AND among_countries THEN cell ELSE exact_id(cell) END;
+CREATE MACRO are_countries(cell) AS coalesce(
+    avg(regexp_full_match(nullif(cell, 'NA'), '[A-Z]{2}')::INTEGER) > 0.5, false);
+
 -- Callers who hide their number are not all one person. Numeric ids, below 'A', skip the search.
 CREATE MACRO author_id(cell) AS CASE
     WHEN cell < 'A' OR NOT regexp_matches(cell, '(?i)^\[?(?:anon|an[oó]nim[oa]|anonym\w*|unknown|withheld|'

@@ -81,7 +81,7 @@ def read_flow_rows(session: Session, source: Source, settings: FlowSettings) -> 
             )
     cells = Cells(table)
     day = _day(cells, columns)
-    roles = {side: f"[{', '.join(f'exact_id({cells(n)})' for n in sides[side])}]" for side in SIDES}
+    roles = {side: f"[{', '.join(map(cells, sides[side]))}]" for side in SIDES}
     is_hidden = f"lower({cells(columns.get('status', ''))}) = 'suppressed'"
     roles |= {
         "is_hidden": f"coalesce({is_hidden} AND {cells(columns['people'])} IS NULL, false)",
@@ -90,6 +90,11 @@ def read_flow_rows(session: Session, source: Source, settings: FlowSettings) -> 
         "last": cells(columns.get("end", "")),
     }
     features = read_features(session, "flow_rows", cells, roles, order=settings.date_order)
+    (are_countries,) = session.row("""SELECT are_countries(name)
+        FROM (SELECT unnest([origin[1], destination[1]]) AS name FROM flow_rows)""")
+    for side in SIDES:
+        names = (f"region_code({side}[{n + 1}], {are_countries})" for n in range(len(sides[side])))
+        session.run(f"ALTER TABLE flow_rows ALTER {side} TYPE VARCHAR[] USING [{', '.join(names)}]")
     settle_numbers(features.scan, "people", are_counts=True)
     (is_dated,) = session.row(f"SELECT NOT bool_and({times.MISSING}) FROM flow_rows")
     session.run(f"""UPDATE flow_rows SET problem = CASE WHEN people < 0 THEN {Reason.NEGATIVE.sql}

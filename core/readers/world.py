@@ -19,10 +19,25 @@ RENAMED = {
     "Macedonia": "North Macedonia",
     "Turkey": "Türkiye",
     "Swaziland": "Eswatini",
+    "eSwatini": "Eswatini",
+    "S. Sudan": "South Sudan",
     "Czech Republic": "Czechia",
     "Republic of Serbia": "Serbia",
     "United States of America": "United States",
     "United Republic of Tanzania": "Tanzania",
+}
+# As the tables of UN agencies spell them
+OTHER_NAMES = {
+    "BO": "Bolivia (Plurinational State of)",
+    "CD": "DRC|DR Congo|Dem. Rep. of the Congo",
+    "IR": "Iran (Islamic Republic of)|Iran (Islamic Rep. of)",
+    "LA": "Lao People's Democratic Republic|Lao People's Dem. Rep.",
+    "MD": "Republic of Moldova|Rep. of Moldova",
+    "PS": "State of Palestine",
+    "RU": "Russian Federation",
+    "SY": "Syrian Arab Republic|Syrian Arab Rep.",
+    "TZ": "United Rep. of Tanzania",
+    "VE": "Venezuela (Bolivarian Republic of)",
 }
 # Provinces that carry a neighbour's name, by their name in GeoNames, which the map also has
 MISNAMED = {
@@ -55,11 +70,13 @@ def countries(session: Session) -> Regions:
     rows = _rows(session, "countries", "iso_a2", "NAME", "ISO_A3", GEOMETRY)
     codes, short_names, long_codes, shapes = zip(*rows, strict=True)
     full_names = dict(sorted(_rows(session, "states_provinces", "iso_a2", "admin"), reverse=True))
-    aliases = [
-        set(filter(None, [name, long_code, full_names.get(code)]))
-        for code, name, long_code in zip(codes, short_names, long_codes, strict=True)
-    ]
-    names = [RENAMED.get(name, name) for name in short_names]
+    names, aliases = [], []
+    for code, short, long_code in zip(codes, short_names, long_codes, strict=True):
+        full = full_names.get(code, short) if code != "PS" else short  # not one of its two parts
+        name = full if "." in short else short
+        names.append(RENAMED.get(name, name))
+        others = OTHER_NAMES.get(code, "").split("|")
+        aliases.append(set(filter(None, [short, full, long_code, *others])))
     return Regions(CREDIT, codes, names, _shapes(shapes), aliases, [()] * len(codes))
 
 

@@ -28,6 +28,7 @@ class Setting:
     help: str = ""
     limits: tuple[float, float] | None = None
     advanced: bool = False
+    required: bool = False
     private: bool = False  # kept out of a result's metadata
 
 
@@ -39,10 +40,13 @@ def setting(
     kind: type | None = None,
     limits: tuple[float, float] | None = None,
     advanced: bool = False,
+    required: bool = False,
     private: bool = False,
 ) -> Any:
     """Declare a field. Give `kind` where the default is None; an Enum's values are its labels."""
-    declared = Setting(kind or type(default), default, label, help, limits, advanced, private)
+    declared = Setting(
+        kind or type(default), default, label, help, limits, advanced, required, private
+    )
     return field(default=default, metadata={"setting": declared})
 
 

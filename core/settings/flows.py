@@ -34,7 +34,7 @@ class FlowChoice(Settings):
     rename: str = setting(
         "",
         "Names to replace",
-        "For names that match no region: Baidoa=Baydhaba, Kismayo=SO2801",
+        "For names that match no region: Old name=New name, Other name=Code",
     )
     start_date: date | None = setting(None, "First day (YYYY-MM-DD)", kind=date, advanced=True)
     end_date: date | None = setting(None, "Last day (YYYY-MM-DD)", kind=date, advanced=True)

@@ -94,7 +94,9 @@ class TuningSettings(CallSettings, MoveRules):
 
 @dataclass(frozen=True)
 class EventSettings(Settings):
-    event_date: date | None = setting(None, "Day of the event (YYYY-MM-DD)", kind=date)
+    event_date: date | None = setting(
+        None, "Day of the event (YYYY-MM-DD)", kind=date, required=True
+    )
     affected: str = setting(
         "",
         "Affected regions",

@@ -49,7 +49,9 @@ def _replacing(sql: str, replacements: dict[str, str]) -> str:
 
 
 def fold_all(session: Session, texts: Iterable[str]) -> dict[str, str]:
-    return dict(session.rows(f"SELECT t, fold(t) FROM unnest({literals(set(texts))}) AS each(t)"))
+    distinct = list(set(texts))
+    rows = session.rows(f"SELECT fold(t) FROM unnest({literals(distinct)}) AS each(t)")
+    return {text: folded for text, (folded,) in zip(distinct, rows, strict=True)}
 
 
 def spellings(session: Session) -> dict[str, str]:

@@ -14,7 +14,7 @@ from ..readers.calls.sightings import Batch, Sightings
 from ..sorting import is_first
 from .absence import DISPLACED, Model, Table, believe, fit
 from .activity import Activity
-from .residents import AWAY, UNSEEN, Evenings, Event, Residents
+from .residents import AWAY, HOME, UNSEEN, Evenings, Event, Residents
 from .visits import Stays
 from .viterbi import best_path, runs_of
 
@@ -38,7 +38,8 @@ class Estimate:
         """Those not yet seen anywhere went where the others went."""
         known, unknown = self.expected[:, :-1], self.expected[:, -1:]
         expected = known * (1 + unknown / np.maximum(known.sum(axis=1, keepdims=True), 1))
-        return Estimate(expected, np.maximum(self.people[:, :-1], np.round(expected) > 0))
+        people = self.people[:, :-1]
+        return Estimate(expected * (people > 0), people)  # slight chances add up to nobody
 
 
 @dataclass(frozen=True)
@@ -111,6 +112,10 @@ def _coverage(others: Integers, sample: Residents, event: Event, is_missing: Fla
 def _count(model: Model, residents: Residents, regions: int) -> tuple[int, list[Estimate]]:
     beliefs, since = believe(model, residents), slice(model.baseline_days, None)
     staying, arriving = beliefs.states[since, DISPLACED], beliefs.leaving[since]
+    # The model may date a flight before the last night at home, the more so the fewer fled. That
+    # would tell a group of one from a group of five.
+    is_home = residents.seen[since] == HOME
+    has_left = np.maximum.accumulate(residents.seen[since] == AWAY) | ~is_home
     host = _hosts(residents.seen[since], residents.host[since], regions)
     returning = np.maximum(arriving - np.diff(staying, axis=0, prepend=0), 0)
     day = np.arange(len(host))[:, None]
@@ -125,10 +130,10 @@ def _count(model: Model, residents: Residents, regions: int) -> tuple[int, list[
     # Those who left again have not returned. A return is counted where the person first stayed.
     returned = np.minimum(returning.cumsum(axis=0), 1 - staying)
     return len(residents), [
-        estimate(day, len(host), host, staying),
-        estimate(day, len(host), host, arriving),
+        estimate(day, len(host), host, staying * has_left),
+        estimate(day, len(host), host, arriving * ~is_home),
         estimate(day, len(host), host[0], returned),
-        estimate(residents.home, regions, host[-1], staying[-1]),
+        estimate(residents.home, regions, host[-1], (staying * has_left)[-1]),
     ]
 
 

@@ -74,7 +74,7 @@ def displacement_pages(layer: QgsVectorLayer, about: About, day: date | None) ->
             Line(_with_code(host), f"{number(host, 'displaced'):,.0f}")
             for host in hosts[:HOSTS_LISTED]
         ],
-        range(len(class_limits(about.largest)) + 5),
+        range(len(class_limits(about)) + 5),
         corners([*hosts, *affected], layer) or corners(regions, layer),
         heading=f"Displaced {about.unit}, by host region",
         series=[(when, totals[when]) for when in sorted(totals) if when <= day],
@@ -122,7 +122,7 @@ def _flow_page(layer: QgsVectorLayer, about: About, start: date | None, remark: 
             )
             for flow in largest[:FLOWS_LISTED]
         ],
-        range(len(class_limits(about.largest)) + 1 + bool(hidden)),
+        range(len(class_limits(about)) + 1 + bool(hidden)),
         corners(framed, layer) or corners(flows, layer),
         _names_of_ends(largest),
         heading=f"The largest flows, in {about.unit}",

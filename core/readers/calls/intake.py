@@ -65,12 +65,13 @@ class Intake:
         self.is_mixed = len({"format" in plan.roles for plan in plans}) > 1
 
     def _key_sql(self, account: str, plan: Plan) -> str:
-        """The number that stands for an id, whatever its case, which digits do not have."""
+        """The number that stands for an id, whatever its case, and with or without a plus."""
         if self.is_mixed:
             return f"hash(pseudonym({account}))"
         column = plan.column_of("person")
-        are_digits = column and "".join(plan.cells.table.first_cells(column)).isdecimal()
-        return f"hash({account})" if are_digits else f"hash(lower({account}))"
+        if column and "".join(plan.cells.table.first_cells(column)).isdecimal():
+            return f"hash({account})"  # the same, and faster
+        return f"hash(lower(CASE WHEN {account} LIKE '+%' THEN {account}[2:] ELSE {account} END))"
 
     def run(self, feedback: Feedback) -> None:
         """Each thread starts on a stream of its own, and then helps with the others."""

@@ -69,7 +69,9 @@ def find_spots(
         f"""CREATE OR REPLACE TABLE places AS {
             positions.parsed('''
         SELECT * REPLACE (file::INTEGER AS file, precision_km::DOUBLE AS precision_km,
-            exact_id(region) AS region, tidy(cell) AS cell), NULL::reason AS problem FROM places''')
+            tidy(cell) AS cell,
+            region_code(region, (SELECT are_countries(region) FROM places)) AS region),
+            NULL::reason AS problem FROM places''')
         }"""
     )
     positions.check(Scan(session, "places", tables), columns_were_chosen)

@@ -23,7 +23,7 @@ PLACE_PARTS = ("cell", "area", "region", "lon", "lat", "box", "precision_km")
 PERSON_OF_FILE = "file_people()[file + 1]"
 
 _TEXTS = ("format", "utc_offset_min", "person", "other", "other_cell", "cell", "area", "region")
-_ROUNDED = re.compile(r"\d[.,]\d{1,5}[eE]\+\d+")
+_ROUNDED = re.compile(r"\d[.,]\d+[eE]\+\d+")
 _KEPT = (*_TEXTS, *PLACE_PARTS, "time", "plain", "is_post")
 
 
