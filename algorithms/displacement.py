@@ -36,6 +36,7 @@ class Displacement(Tool):
         add_quality_outputs(self)
         for name, label in {
             "DISPLACED": "Displaced on the last day",
+            "SCATTERED": "Further displaced, in all suppressed regions together",
             "NEWLY_DISPLACED": "Newly displaced on the last day",
             "RETURNED": "Returned by the last day",
             "ESTIMATED_PEOPLE": "Displaced people, where subscribers are scaled",
@@ -50,5 +51,5 @@ class Displacement(Tool):
         job.deliver(found.by_region, found.quality.account)
         job.results |= {name.upper(): count for name, count in found.totals.items()}
         if "FLOWS" in job.drafts:
-            job.hand_over("FLOWS", found.flows)
+            job.hand_over("FLOWS", found.flows())
         write_quality(job, found.quality)

@@ -28,4 +28,5 @@ class About:
     surges: tuple[date, ...] = ()  # the periods in which the topic rose all over the area
     notes: tuple[str, ...] = ()  # what a reader must know of the data, in sentences
     largest: float = 0  # of the values that the style classes
+    unshown: float = 0  # the people known to be in suppressed groups, on the last day
     unit: str = "people"  # or subscribers

@@ -1,7 +1,7 @@
 """The privacy gate, which every count of people that we derive from their positions goes through.
 
 Whatever is shared, totals included, is worked out from what the gate returns and nothing else. So
-no sum or difference of shared figures depends on the size of a small group.
+no sum or difference of shared figures gives the size of a small group.
 """
 
 from __future__ import annotations
@@ -36,6 +36,19 @@ def _is_small(counts: NDArray[Any]) -> NDArray[np.bool_]:
 
 def total(published: ArrayLike) -> int:
     return int(np.nansum(np.asarray(published, float)))
+
+
+def pooled(counts: ArrayLike, published: ArrayLike) -> int:
+    """All suppressed groups as one, through the gate; 0 where that would tell of any of them.
+
+    It is given only if each group could still have any size, made up for by the others.
+    """
+    hidden = np.asarray(counts, float)[np.isnan(np.asarray(published, float))]
+    together, others = total(gate(hidden.sum())), len(hidden) - 1
+    is_vague = (
+        others + LARGEST_SUPPRESSED + ROUNDING <= together <= LARGEST_SUPPRESSED * others - ROUNDING
+    )
+    return together * is_vague
 
 
 def is_mostly_suppressed(counts: ArrayLike) -> bool:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import re
 import secrets
 from collections.abc import Iterable
 from contextlib import suppress
@@ -25,6 +26,11 @@ RESTRICTED_MARK = "RESTRICTED"
 def is_restricted(columns: Iterable[str]) -> bool:
     """Whether a table has rows about single people."""
     return any(column.strip().lower() in ("person", "post_id") for column in columns)
+
+
+def without_numbers(text: str) -> str:
+    """For quoting a cell in a message: what could be a phone number is hidden."""
+    return re.sub(r"\d{7,}", lambda number: "#" * len(number[0]), text)
 
 
 def define_pseudonyms(session: Session, keep_ids: bool) -> None:

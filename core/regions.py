@@ -107,6 +107,28 @@ class Directory:
     def children(self, name: str) -> list[int]:
         return self._children.get(self._key[name], [])
 
+    def parents_among(self, names: Iterable[str]) -> Regions:
+        """The larger regions that these names stand for, each made of its children."""
+        found: dict[tuple[int, ...], list[str]] = defaultdict(list)
+        for name in sorted(set(names)):
+            found[tuple(self.children(name))].append(name)
+        found.pop((), None)
+        for members, own in found.items():  # and its other labels in the layer
+            others = self.regions.parents[members[0]]
+            own.extend(label for label in others if tuple(self.children(label)) == members)
+        shapes = [shapely.union_all(self.regions.shapes[list(members)]) for members in found]
+        codes = [max(own, key=lambda name: name[-1].isdecimal()) for own in found.values()]
+        shown = [min(own, key=lambda name: name[-1].isdecimal()) for own in found.values()]
+        aliases = list(found.values())
+        return Regions(
+            self.regions.source, codes, shown, np.array(shapes), aliases, [()] * len(codes)
+        )
+
+    def suggest_parent(self, name: str) -> str:
+        close = get_close_matches(self._key[name], self._children, 1, 0.8)
+        labels = (label for own in self.regions.parents for label in sorted(own))
+        return next((label for label in labels if self._key[label] in close), "")
+
     def suggest(self, name: str, parents: Iterable[str] = (), taken: Collection[int] = ()) -> str:
         """The namesakes or the closest spellings within its parent, first those not yet `taken`."""
         found = self.candidates(name)

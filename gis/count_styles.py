@@ -16,7 +16,9 @@ from qgis.core import (
     QgsLinePatternFillSymbolLayer,
     QgsLineSymbol,
     QgsPalLayerSettings,
+    QgsProperty,
     QgsRuleBasedRenderer,
+    QgsSimpleLineCallout,
     QgsSymbol,
     QgsVectorLayer,
     QgsVectorLayerSimpleLabeling,
@@ -38,6 +40,8 @@ ARROWS = (
 )
 SHADES = "#e3edf6", "#bcd5ea", "#8ab6d9", "#5391c4", "#2b6ca8"
 AFFECTED, BORDER = "#c4161c", "#8a949e"
+
+_LOOKS = (3,), (4, 1), (4, 2, 1), (4, 3, 2, 1), (4, 3, 2, 1, 0)  # for one to five classes
 
 Rule = tuple[str, str, QgsSymbol]  # its label, its filter and its look
 
@@ -61,7 +65,7 @@ def style_displacement(layer: QgsVectorLayer, about: About) -> None:
     outline = {
         "style": "no",
         "outline_color": AFFECTED,
-        "outline_width": "0.65",
+        "outline_width": "0.45",
         "joinstyle": "round",
     }
     affected = QgsFillSymbol.createSimple(outline)
@@ -74,16 +78,33 @@ def style_displacement(layer: QgsVectorLayer, about: About) -> None:
         ("Affected", '"affected" = 1', affected),
     ]
     layer.setRenderer(_renderer(rules))
-    labels = QgsPalLayerSettings()
-    labels.fieldName = """CASE
-        WHEN "displaced" > 0 THEN "name" || '\\n' || format_number("displaced", 0, 'en')
-        WHEN "affected" = 1 THEN "name" END"""
-    labels.isExpression, labels.centroidInside, labels.priority = True, True, 9
-    labels.placement = Qgis.LabelPlacement.Horizontal
+    layer.setLabeling(region_labels(f'"displaced" > {about.largest / 10}', about))
+    layer.setLabelsEnabled(True)
+
+
+def region_labels(test: str, about: About) -> QgsVectorLayerSimpleLabeling:
+    """The name and figure of the regions that pass a test. A line leads to any that lies aside."""
+    labels, callout = QgsPalLayerSettings(), QgsSimpleLineCallout()
+    figure = """CASE WHEN "displaced" > 0 THEN '\\n' || format_number("displaced", 0, 'en') END"""
+    labels.fieldName = f'CASE WHEN {test} THEN concat("name", {figure}) END'
+    labels.isExpression, labels.dist = True, 4
+    labels.geometryGenerator, labels.geometryGeneratorEnabled = "point_on_surface($geometry)", True
+    labels.geometryGeneratorType = Qgis.GeometryType.Point
+    labels.placement = Qgis.LabelPlacement.OrderedPositionsAroundPoint
+    around = labels.pointSettings()
+    on_top = Qgis.LabelPredefinedPointPosition.OverPoint
+    around.setPredefinedPositionOrder([on_top, *around.predefinedPositionOrder()])
+    around.setMaximumDistance(14)
+    callout.setEnabled(True)
+    labels.setCallout(callout)
+    by_size = f'coalesce(6 + 4 * "displaced" / {max(about.largest, 1)}, 6)'
+    labels.dataDefinedProperties().setProperty(
+        QgsPalLayerSettings.Property.Priority, QgsProperty.fromExpression(by_size)
+    )
+    labels.obstacleSettings().setIsObstacle(False)
     labels.multilineAlign = Qgis.LabelMultiLineAlignment.Center
     labels.setFormat(text_format(7.5, "#1f2933", bold=True, halo="#ffffff"))
-    layer.setLabeling(QgsVectorLayerSimpleLabeling(labels))
-    layer.setLabelsEnabled(True)
+    return QgsVectorLayerSimpleLabeling(labels)
 
 
 def _classes(field: str, about: About) -> Iterator[tuple[tuple[str, str], int]]:
@@ -95,7 +116,7 @@ def _classes(field: str, about: About) -> Iterator[tuple[tuple[str, str], int]]:
             label = f"Under {high:,.0f}" if high else about.unit.capitalize()
         tests = [f'"{field}" >= {low}' if low else f'"{field}" > 0']
         tests += [f'"{field}" < {high}'] * bool(high)
-        yield (label, " AND ".join(tests)), len(SHADES) - 1 - number
+        yield (label, " AND ".join(tests)), _LOOKS[len(limits)][number]
 
 
 def _renderer(rules: Sequence[Rule]) -> QgsRuleBasedRenderer:

@@ -38,6 +38,7 @@ def about_from_json(text: str | None) -> About | None:
             tuple(map(date.fromisoformat, stored["surges"])),
             tuple(map(str, stored.get("notes", ()))),
             float(stored.get("largest", 0)),
+            float(stored.get("unshown", 0)),
             str(stored.get("unit", About.unit)),
         )
     return None

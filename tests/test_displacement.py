@@ -57,9 +57,13 @@ def test_an_outage_or_a_missing_day_is_not_displacement(faults, tmp_path):
     assert table.groupby("date").displaced.sum().max() <= 30  # of 3,300 residents
 
 
-def test_calls_that_a_silent_tower_hands_across_the_border_are_not_displacement(write, tmp_path):
-    write("cell,lon,lat,region\n1,10,10,A\n2,10.03,10,B\n3,11,10,C\n", "towers.csv")
-    before, after = [1] * 200 + [3] * 200, [3] * 40 + [2] * 160 + [3] * 200
+@pytest.mark.parametrize("degrees_apart", [0.03, 0.2])
+def test_calls_that_a_silent_tower_hands_across_the_border_are_not_displacement(
+    degrees_apart, write, tmp_path
+):
+    far = "".join(f"{n},{n + 8},10,C\n" for n in range(3, 7))
+    write(f"cell,lon,lat,region\n1,10,10,A\n2,{10 + degrees_apart},10,B\n{far}", "towers.csv")
+    before, after = [1] * 200 + [2, 3, 4, 5, 6] * 40, [3] * 40 + [2] * 160 + [2, 3, 4, 5, 6] * 40
     rows = [
         f"p{n},{FIRST_DAY + timedelta(day)},{cell}"
         for day, cells in enumerate([before] * 28 + [after] * 5)
@@ -68,6 +72,44 @@ def test_calls_that_a_silent_tower_hands_across_the_border_are_not_displacement(
     write("msisdn,date,cell\n" + "\n".join(rows), "calls.csv")
     assert displacement(tmp_path, affected="A")[0]["displaced"] == 40
     assert displacement(tmp_path, affected="A", tower_reach_km=0)[0]["displaced"] == 200
+
+
+def test_phones_that_are_off_for_days_on_end_are_not_taken_to_have_gone_home(write, tmp_path):
+    rng, person, rows = np.random.default_rng(5), np.arange(4_000), []
+    is_on = rng.random(len(person)) < 0.6
+    for day in range(35):
+        is_on = np.where(rng.random(len(person)) < 0.25, rng.random(len(person)) < 0.6, is_on)
+        region = np.where((person >= 2_000) | ((day >= 28) & (person < 600)), "B", "A")
+        rows += [f"{n},{FIRST_DAY + timedelta(day)},{region[n]}" for n in person[is_on]]
+    write("person,date,region\n" + "\n".join(rows))
+    assert displacement(tmp_path, affected="A")[0]["displaced"] == pytest.approx(600, rel=0.05)
+
+
+def test_a_change_of_all_ids_stops_the_run_but_a_plus_before_them_is_none(write, tmp_path):
+    def records(prefix):
+        for day in range(32):
+            ids = (f"{prefix * (day > 20)}5093100{n:04}" for n in range(300))
+            rows = (
+                f"{id},{FIRST_DAY + timedelta(day)},{'AB'[day > 28 and n < 90]}"
+                for n, id in enumerate(ids)
+            )
+            write("msisdn,date,region\n" + "\n".join(rows), f"{day:02}.csv")
+        return tmp_path
+
+    assert displacement(records("+"), affected="A")[0]["displaced"] == 90
+    with pytest.raises(CrossingsError, match="ids change on 14 October 2030"):
+        displacement(records("7"), affected="A")
+
+
+def test_those_in_many_small_groups_are_given_together(write, tmp_path):
+    rows = (
+        f"{n},{FIRST_DAY + timedelta(day)},{f'R{n // 8}' if day >= 28 and n < 160 else 'A'}"
+        for day in range(32)
+        for n in range(500)
+    )
+    write("person,date,region\n" + "\n".join(rows))
+    totals = displacement(tmp_path, affected="A")[0]
+    assert (totals["displaced"], totals["scattered"]) == (0, 160)
 
 
 def test_a_drawn_area_equals_its_regions_and_scaling_shows_nothing_more(quake):

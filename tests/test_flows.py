@@ -42,6 +42,9 @@ def mapped(run, write, regions, tmp_path):
     "table",
     [
         FLOWS,
+        "From,To,Jan 2024,Feb 2024\nA1,B1,1200,\nB1,A1,200,\nA1,C1,,7\n",
+        "From code,To code,Month,Total households,Total IDPs\nA1,B1,2024-01,1,1200\n"
+        "B1,A1,2024-01,1,200\nA1,C1,2024-02,1,7\nTotal,,,3,1407\n",
         'Flows\n\nFrom;To;Month;Individuals\narta;B1;January 2024;"1,200"\n'
         "b1;ARTA;Jan 2024;200\nA1;حلب;2024-02;7\n",
         "year,month,orig,dest,count\n2024,1,A1,B1,1000\n2024,1,A1,B1,200\n"
@@ -71,6 +74,19 @@ def test_net_flows_the_top_and_longer_periods(mapped):
     assert mapped(FLOWS, TOP=1, PERIOD="all") == [("A1", "B1", "2024-01-01", "2024-03-01", 1200)]
     assert [row[-1] for row in mapped(FLOWS, START_DATE="2024-02-01")] == [7]
     assert mapped("from,to,week,n\nA1,B1,2024-W02,5\n")[0][2:4] == ("2024-01-08", "2024-01-15")
+
+
+def test_a_matrix_parent_regions_and_an_operators_hidden_counts(mapped):
+    def flows(table):
+        return [
+            (origin, destination, str(people)) for origin, destination, *_, people in mapped(table)
+        ]
+
+    assert flows(",A1,B1,Total\nA1,,30,30\nB1,20,,20\n") == [("A1", "B1", "30"), ("B1", "A1", "20")]
+    assert flows("from,to,value\nWest,East,40\nEast,West,<15\n") == [
+        ("West", "East", "40"),
+        ("East", "West", ""),
+    ]
 
 
 def test_names_that_match_no_region_are_listed_with_suggestions(mapped, tmp_path):

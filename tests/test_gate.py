@@ -3,6 +3,7 @@
 If it does not, no sum or difference of totals, regions or days can give that size back.
 """
 
+from dataclasses import replace
 from datetime import date, timedelta
 
 import numpy as np
@@ -14,7 +15,7 @@ from hypothesis import strategies as st
 
 from crossings.core.charts.chord import chord_svg
 from crossings.core.flows.chord import chord_of
-from crossings.core.gate import gate, total
+from crossings.core.gate import gate, pooled, total
 from crossings.core.hotspots.finding import find_hotspots
 from crossings.core.readers.calls.reader import Inputs
 from crossings.core.settings.flows import ChordSettings
@@ -66,6 +67,16 @@ def test_the_difference_of_two_published_counts_fits_several_small_groups(one, o
     assert len(np.unique(np.subtract.outer(*fitting))) > 15
 
 
+@settings(max_examples=300)
+@given(st.lists(small, max_size=8), st.lists(large, max_size=3), small)
+def test_the_pool_of_small_groups_leaves_each_of_them_any_size(hidden, shown, guess):
+    counts = [*hidden, *shown]
+    if together := pooled(counts, gate(counts)):
+        others = np.arange(len(hidden) - 1, 15 * (len(hidden) - 1) + 1)  # what they can add up to
+        assert together in gate(guess + others)
+    assert pooled([8] * 9, gate([8] * 9)) == 70
+
+
 @few
 @given(worlds)
 def test_flows_their_log_and_their_chart_do_not_depend_on_a_small_group(write, sizes):
@@ -93,10 +104,11 @@ def test_displacement_and_its_totals_do_not_depend_on_a_small_group(write, sizes
         )
         with own_session() as session:
             found = find_displacement(session, Inputs(path), None, event)
-            table, flows = (frame_of(session, each) for each in (found.by_region, found.flows))
+            table, flows = (frame_of(session, each) for each in (found.by_region, found.flows()))
         assert is_safe(table[["displaced", "newly_displaced", "returned"]])
         assert found.totals["displaced"] == sum(gate(size) for size in world if size > 15)
-        shared.append((table.to_csv(), flows.to_csv(), found.totals, found.by_region.about))
+        about = replace(found.by_region.about, unshown=0)  # the pool has a test of its own
+        shared.append((table.to_csv(), flows.to_csv(), found.totals | {"scattered": 0}, about))
     assert shared[0] == shared[1]
 
 
@@ -139,3 +151,13 @@ def test_hot_spots_of_calls_and_their_scores_do_not_depend_on_a_small_group(writ
         assert spots.value.max() == 200
         shared.append(spots.to_csv())
     assert shared[0] == shared[1]
+
+
+def test_a_phone_number_in_the_wrong_column_is_not_repeated(write, log):
+    rows = [f"{n},2024-01-01 10:00:00,1" for n in range(20)] + ["1,2024-01-01 10:00:00,50931234567"]
+    calls = write("msisdn,time,cell\n" + "\n".join([*rows, "1,50931234567,1"]))
+    with own_session(log) as session:
+        inputs = Inputs(calls, write("cell,region\n1,A\n", "towers.csv"))
+        _, quality = import_calls(session, inputs, ImportCallSettings())
+        assert "31234567" not in frame_of(session, quality.towers()).to_csv() + str(log)
+    assert quality.account.rows_rejected == 2

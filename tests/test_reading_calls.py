@@ -4,11 +4,13 @@ from datetime import datetime, timedelta
 
 import pandas as pd
 import pytest
-from helpers import sightings
+from helpers import own_session, sightings
 
 from crossings.core.errors import CrossingsError
 from crossings.core.readers.calls import intake, storage
 from crossings.core.readers.calls import sightings as batches
+from crossings.core.readers.calls.reader import Inputs, read_sightings
+from crossings.core.settings.traces import CallSettings
 
 CALLS = [
     ("50931000001", datetime(2024, 1, 13, 8, 5, 9), "101"),
@@ -251,3 +253,13 @@ def test_an_import_reads_back_whole_and_joins_tomorrows_raw_file(extension, run,
     )
     assert sorted(both.person.value_counts()) == [1, 3]
     assert set(both.region) == {"HT-Ouest", "HT-Sud"}
+
+
+def test_opencellid_needs_no_header(write):
+    sheet = write("GSM,372,1,7,5,0,-72.3,18.5,900,4,1,1459700000,1459800000,0\n", "372.csv")
+    calls = write("msisdn,time,lac,ci,region\na,2024-01-01,7,5,X\n")
+    with own_session() as session:
+        found = read_sightings(
+            session, Inputs(calls, sheet), CallSettings(), session.feedback, with_regions=False
+        )
+    assert (found.spots.lon[0], found.spots.lat[0]) == (-72.3, 18.5)

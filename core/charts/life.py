@@ -8,6 +8,7 @@ import numpy as np
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch, Rectangle
 
+from ..feedback import counted
 from ..periods import day_of
 from ..privacy import RESTRICTED_MARK
 from ..traces.migrations import Life
@@ -34,7 +35,7 @@ def draw_life(life: Life, path: Path) -> None:
             axes.add_patch(Rectangle(corner, width, 0.84, fill=False, color=HOME, linewidth=1.3))
         for day, doubt in zip(life.moves.day, life.moves.uncertainty_days, strict=True):
             axes.axvline(day, color=MOVE, linewidth=1.8)
-            text = f"{day_of(day)}" + f" ({doubt} days unsure)" * int(doubt > 0)
+            text = f"{day_of(day)}" + f" ({counted(int(doubt), 'day')} unsure)" * int(doubt > 0)
             axes.text(
                 day, 1.01, text, ha="center", fontsize=8.5, transform=axes.get_xaxis_transform()
             )

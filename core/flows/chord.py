@@ -62,7 +62,10 @@ def chord_of(
         *about.notes,
         f"Sources: {', '.join(about.sources)}.",
     ]
-    subtitle = [f"{people.sum():,.0f} {about.unit}", about.days and span(*about.days)]
+    subtitle = [
+        f"{people.sum():,.0f} {about.unit}" * bool(len(people)),
+        about.days and span(*about.days),
+    ]
     chord = Chord(
         settings.title or about.title,
         ", ".join(filter(None, subtitle)),

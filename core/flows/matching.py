@@ -14,7 +14,8 @@ from .. import arrays
 from ..about import About, Kind
 from ..errors import CrossingsError
 from ..feedback import counted, listed
-from ..readers.flows import SIDES, FlowRows
+from ..readers.flow_columns import SIDES
+from ..readers.flows import FlowRows
 from ..regions import Directory, Regions, keys_of
 from ..results import Result
 from ..session import Session
@@ -59,6 +60,11 @@ def match_ends(
     renames = {key[old]: new for old, new in renames.items()}
     meant = {text: renames.get(key[text], text) for text in texts}
     directory = Directory(session, regions, meant.values())
+    if 2 * sum(bool(directory.candidates(name)) for name in meant.values()) < sum(
+        bool(directory.children(name)) for name in meant.values()
+    ):
+        regions = directory.parents_among(meant.values())
+        directory = Directory(session, regions, meant.values())
     key = keys_of(session, meant.values())
     named = {
         side: _names(ends[side], meant, directory, rows.columns[side], side, session)

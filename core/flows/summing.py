@@ -12,9 +12,10 @@ from ..about import About, Kind
 from ..crs import WGS84
 from ..errors import CrossingsError
 from ..geometry import reproject, shapes_from
-from ..periods import bounds_of_sql
+from ..periods import bounds_of_sql, span
 from ..readers import world
-from ..readers.flows import SIDES, FlowRows, read_flow_rows
+from ..readers.flow_columns import SIDES
+from ..readers.flows import FlowRows, read_flow_rows
 from ..readers.raw import Reason, Source
 from ..readers.regions import read_regions
 from ..readers.scan import Account
@@ -147,8 +148,9 @@ def _about(session: Session, rows: FlowRows, settings: FlowSettings, account: Ac
         "who moved within a region",
         "whose origin or destination is unknown or matches no region",
     )
+    when = f", from {span(first, end - timedelta(1))}" if first else ""
     notes = [
-        f"Not drawn: {people:,.0f} {given.unit} in all {reason}."
+        f"Not drawn{when}: {people:,.0f} {given.unit} {reason}."
         for people, reason in zip(left_out, reasons, strict=True)
         if people
     ]
@@ -165,5 +167,6 @@ def _about(session: Session, rows: FlowRows, settings: FlowSettings, account: Ac
         settings=settings.describe(),
         method=" ".join(filter(None, [given.method, *choices])),
         days=first and (first, end - timedelta(1)),
+        unshown=0 if settings.top or settings.net else given.unshown,
         notes=(*given.notes, *notes),
     )

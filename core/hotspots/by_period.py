@@ -98,10 +98,7 @@ def score_voices(
 
 
 def _choose_baselines(periods: Sequence[Voices]) -> list[Baseline]:
-    shares = [
-        1 - np.mean(each.off_topic / np.maximum(each.on_topic + each.off_topic, 1e-9))
-        for each in periods
-    ]
+    shares = [np.mean(each.on_topic / (each.on_topic + each.off_topic)) for each in periods]
     overall = np.average(shares, weights=[len(each.on_topic) for each in periods])
     lowest, highest = FILTERED_PERIOD_SHARES
     has_background = np.array(shares) <= (lowest if overall > FILTERED_SHARE else highest)

@@ -80,7 +80,9 @@ def hotspots_of_calls(
     if settings.method is Method.PAPER:
         scores = score_as_published(periods, feedback.part(0.9, 1))
     else:
-        wanted = Baseline.AUTOMATIC if settings.baseline is Baseline.POSTS else settings.baseline
+        # Compared with each other, places would only show where people live.
+        by_places = settings.baseline is Baseline.PLACES or len(periods) == 1
+        wanted = Baseline.PLACES if by_places else Baseline.HISTORY
         scores, baselines = score_voices(periods, neighbours, wanted, feedback.part(0.9, 1))
         method = "Confidence is corrected for false discoveries."
     about = About(

@@ -12,39 +12,13 @@ from ..session import Session
 from ..settings.flows import FlowSettings
 from . import times
 from .features import Features, only_table, read_features, settle_numbers
-from .headers import Vocabulary, simplified
+from .flow_columns import SIDES, VOCABULARY, as_long, people_of, sides_of
+from .headers import simplified
 from .post_plans import listing
 from .raw import RawTable, Reason, Source
 from .scan import NOTHING, Cells, Scan
 from .sources import open_tables
 
-SIDES = {
-    "origin": "origin orig origins from source previous departure home origine provenance depart "
-    "origen origem procedencia herkunft von من الأصل المصدر المغادرة",
-    "destination": "destination dest destinations to target current arrival host asylum arrivee "
-    "accueil vers destino llegada ziel nach إلى الوجهة الوصول",
-}
-VOCABULARY = Vocabulary(
-    {
-        **{
-            side: " ".join(f"{w} {w}*" for w in words.split()[:2]) + f" {words}"
-            for side, words in SIDES.items()
-        },
-        "people": "people individuals persons number_of_individuals number_of_people "
-        "estimated_people subscribers migrants idps displaced refugees arrivals personnes "
-        "individus personas individuos pessoas personen العدد الأفراد *individuals *people "
-        "*persons count flow flows value total number n weight volume nombre cantidad anzahl "
-        "*count",
-        "status": "status",
-        "end": "end end_date date_to to_date period_end until",
-        "time": "start start_date date_from from_date period_start date day month_start month_end "
-        "period datetime time week year_week year_month month fecha mois mes semaine datum "
-        "التاريخ *date date*",
-        "year": "year annee ano jahr السنة",
-    }
-)
-
-_NOT_A_PLACE = set("date day time lat lon lng latitude longitude x y need reason type".split())
 _LAST_OF_MONTH = "day(time + INTERVAL 1 DAY) = 1"
 
 
@@ -60,17 +34,22 @@ class FlowRows:
 
 def read_flow_rows(session: Session, source: Source, settings: FlowSettings) -> FlowRows:
     chosen = settings.chosen_columns()
-    tables = open_tables(session, source, VOCABULARY.including(chosen), settings.encoding)
-    table = only_table(tables, lambda each: all(_sides(each.columns).values()))
+    tables = open_tables(session, source, VOCABULARY, settings.encoding)
+    table = only_table(tables, lambda each: all(sides_of(each.columns).values()))
     if is_restricted(table.columns):
         raise CrossingsError(
             f"{table.name} is restricted: it has rows about single people (person or post_id).",
             "Use flows that are counted already, such as the OUTPUT of Migrations.",
         )
+    table, reshaping = as_long(table) if not chosen else (table, "")
     if unknown := [name for name in chosen.values() if not table.find(name)]:
         raise CrossingsError(f'{table.name} has no column "{unknown[0]}".', listing(table))
-    columns = VOCABULARY.recognise(table.columns) | chosen
-    sides = _sides([name for name in table.columns if name != columns.get("people")])
+    columns = VOCABULARY.recognise(table.columns)
+    taken = [*columns.values(), *chosen.values()]
+    if people := people_of([name for name in table.columns if name not in taken]):
+        columns["people"] = people
+    columns |= chosen
+    sides = sides_of([name for name in table.columns if name != columns.get("people")])
     sides |= {side: [chosen[side]] for side in SIDES if side in chosen}
     for role, found in {**sides, "people": columns.get("people")}.items():
         if not found:
@@ -82,10 +61,12 @@ def read_flow_rows(session: Session, source: Source, settings: FlowSettings) -> 
     cells = Cells(table)
     day = _day(cells, columns)
     roles = {side: f"[{', '.join(map(cells, sides[side]))}]" for side in SIDES}
-    is_hidden = f"lower({cells(columns.get('status', ''))}) = 'suppressed'"
+    count, status = cells(columns["people"]), cells(columns.get("status", ""))
+    is_hidden = rf"""coalesce(
+        {count} SIMILAR TO '(<=?|≤) ?\d\d?', lower({status}) = 'suppressed', false)"""
     roles |= {
-        "is_hidden": f"coalesce({is_hidden} AND {cells(columns['people'])} IS NULL, false)",
-        "people": f"coalesce({cells(columns['people'])}, CASE WHEN {is_hidden} THEN '0' END)",
+        "is_hidden": is_hidden,
+        "people": f"CASE WHEN {is_hidden} THEN '0' ELSE {count} END",
         "time": day,
         "last": cells(columns.get("end", "")),
     }
@@ -103,30 +84,9 @@ def read_flow_rows(session: Session, source: Source, settings: FlowSettings) -> 
     session.feedback.info(
         f'{table.name}: people from "{columns["people"]}"'
         + f', dates from "{columns.get("time") or columns.get("year")}"' * is_dated
-        + "."
+        + f". {reshaping}".rstrip()
     )
     return FlowRows(table, features, sides, is_dated)
-
-
-def _sides(columns: Sequence[str]) -> dict[str, Sequence[str]]:
-    """Every column that may name an origin or a destination: a code, a name, a parent."""
-
-    def words(name: str) -> set[str]:
-        return set(
-            map(simplified, re.findall(r"[^\W\d_]+", re.sub("(?<=[a-z])(?=[A-Z])", " ", name)))
-        )
-
-    places = [name for name in columns if not words(name) & _NOT_A_PLACE]
-    known = {side: list(map(simplified, names.split())) for side, names in SIDES.items()}
-
-    def rank(name: str, side: str) -> int:
-        return min([n for n, word in enumerate(known[side]) if word in words(name)], default=99)
-
-    found: dict[str, Sequence[str]] = {}
-    for side, other in (SIDES, reversed(SIDES)):
-        own = [name for name in places if rank(name, side) < rank(name, other)]
-        found[side] = sorted(own, key=lambda name: simplified(name) != side)
-    return found
 
 
 def _day(cells: Cells, columns: dict[str, str]) -> str:

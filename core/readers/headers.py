@@ -12,6 +12,8 @@ HEADER_SEARCH_ROWS = 50
 DATE = r"\d{1,4}[-/.]\d\d?[-/.]\d{1,4}"
 DAY_OR_TIME = re.compile(rf"\s*(?:{DATE}|(?:19|20)\d\d[01]\d[0-3]\d(?:\d{{6}})?)(?:[ T].*)?")
 
+RowTest = Callable[[Sequence[str]], bool]
+
 _REMARK = re.compile(r"\(.*?\)|\[.*?\]")
 
 
@@ -33,8 +35,9 @@ class Vocabulary:
     one column does.
     """
 
-    def __init__(self, spellings: Mapping[str, str], *, needs_header: bool = True) -> None:
-        self.spellings, self.needs_header = dict(spellings), needs_header
+    def __init__(self, spellings: Mapping[str, str], is_data: RowTest = lambda _: False) -> None:
+        """`is_data` tells the rows of a table that may come without a header."""
+        self.spellings, self.is_data = dict(spellings), is_data
         self._names = {
             role: [(_matcher(name), simplified(name)) for name in names.split()]
             for role, names in spellings.items()
@@ -50,7 +53,7 @@ class Vocabulary:
     def including(self, columns: Mapping[str, str]) -> Vocabulary:
         """With the user's own choices for some roles."""
         chosen = {role: simplified(c) for role, c in columns.items() if not c.isdecimal()}
-        return Vocabulary(self.spellings | chosen, needs_header=self.needs_header)
+        return Vocabulary(self.spellings | chosen, self.is_data)
 
     def recognise(self, columns: Sequence[str]) -> dict[str, str]:
         free: dict[str, str] = {}
@@ -76,14 +79,14 @@ def find_header(rows: Sequence[Sequence[str]], vocabulary: Vocabulary) -> tuple[
     """The index of the header, if there is one, and of the first row of data below it."""
     candidates = range(min(len(rows), HEADER_SEARCH_ROWS))
     header = max(candidates, key=lambda index: vocabulary.score(rows[index]))
-    if not vocabulary.needs_header and _is_dated(rows[header]):
-        return None, next(index for index in candidates if _is_dated(rows[index]))
+    if vocabulary.is_data(rows[header]):
+        return None, next(index for index in candidates if vocabulary.is_data(rows[index]))
     below = [cell.strip() for row in rows[header + 1 : header + 2] for cell in row if cell.strip()]
     is_hxl = len(below) > 1 and all(re.fullmatch(r"#\w+(\s*\+\w+)*", cell) for cell in below)
     return header, header + 1 + is_hxl
 
 
-def _is_dated(row: Sequence[str]) -> bool:
+def is_dated(row: Sequence[str]) -> bool:
     return sum(map(bool, row)) > 2 and any(map(DAY_OR_TIME.fullmatch, row))
 
 

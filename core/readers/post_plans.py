@@ -6,6 +6,7 @@ from collections.abc import Collection, Mapping, Sequence
 
 from ..errors import CrossingsError
 from ..feedback import Feedback
+from ..privacy import without_numbers
 from .plain_posts import plain_layout, recognise_columns
 from .platforms import Roles, recognise_platform
 from .positions import with_centres
@@ -110,5 +111,7 @@ def _require(plan: Plan, needs: Collection[str]) -> None:
 
 
 def listing(table: RawTable) -> str:
-    names = [name[:30] for name in table.columns if not name.startswith("geometry:")]
+    names = [
+        without_numbers(name)[:30] for name in table.columns if not name.startswith("geometry:")
+    ]
     return f"Its columns are: {', '.join(names[:25]) or 'none'}{', ...' * (len(names) > 25)}."

@@ -47,7 +47,8 @@ def read_regions(session: Session, source: Source) -> Regions:
     roles = {role: cells(columns.get(role, "")) for role in VOCABULARY.spellings}
     roles["code"] = f"coalesce(exact_id({roles['code']}), {roles['code']})"
     roles["population"] = f"decimal_number({roles['population']})"
-    labels = [cells(name) for name in table.columns if _LABELS.search(simplified(name))]
+    english_first = sorted(table.columns, key=lambda name: not name.lower().endswith("_en"))
+    labels = [cells(name) for name in english_first if _LABELS.search(simplified(name))]
     roles["labels"] = f"[{', '.join([roles['code'], *labels[:MOST_LABELS]])}]"
     no_shape = f"CASE WHEN geometry IS NULL THEN {Reason.NO_POSITION.sql} END"
     found = read_features(session, "outlines", cells, roles, no_shape)
@@ -79,18 +80,20 @@ def read_regions(session: Session, source: Source) -> Regions:
     return Regions(table.name, codes, names, shapes, aliases, parents)
 
 
-def _own_and_parents(rows: Sequence[Sequence[str | None]]) -> tuple[list[set[str]], list[set[str]]]:
+def _own_and_parents(
+    rows: Sequence[Sequence[str | None]],
+) -> tuple[list[list[str]], list[list[str]]]:
     filled = [list(filter(None, column)) for column in zip(*rows, strict=True)]
     is_own = [len(set(column)) >= OWN_LABEL_SHARE * len(column) for column in filled]
 
-    def labels(wanted: bool) -> list[set[str]]:
+    def labels(wanted: bool) -> list[list[str]]:
         return [
-            {
+            [
                 name.strip()
                 for label, own in zip(row, is_own, strict=True)
                 if label and own == wanted
                 for name in (label, *label.split(","))  # a cell may list several spellings
-            }
+            ]
             for row in rows
         ]
 

@@ -61,7 +61,7 @@ def provinces(session: Session) -> Regions:
             names[number] = other or name
         code = f"{iso}-{names[number]}"
         codes[f"{code} 2" if code in codes else code] = None
-    parents = [{iso, land, RENAMED.get(land, land)} for iso, land in zip(isos, lands, strict=True)]
+    parents = [(iso, RENAMED.get(land, land), land) for iso, land in zip(isos, lands, strict=True)]
     return Regions(CREDIT, list(codes), names, _shapes(shapes), [{n} for n in given], parents)
 
 

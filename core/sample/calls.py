@@ -60,7 +60,9 @@ class Quake:
         rng, days = np.random.default_rng(self.seed), BASELINE_DAYS + self.days_after
         home = rng.choice(len(TOWNS), self.subscribers, p=_SIZE)
         host, is_displaced = self._flight(rng, home, days)
-        nights = self._with_trips(rng, np.where(is_displaced, host, home))
+        trips, is_long_gone = self._trips(rng, len(home), days)
+        is_displaced &= ~is_long_gone
+        nights = np.where(trips >= 0, trips, np.where(is_displaced, host, home))
         is_displaced &= nights != home
         work = np.where(
             rng.random(len(home)) < self.commuters, rng.choice(len(TOWNS), len(home)), home
@@ -105,11 +107,14 @@ class Quake:
         day = np.arange(days)[:, None]
         return rng.choice(len(TOWNS), len(home), p=_PULL), flees & (day >= leaves) & (day < returns)
 
-    def _with_trips(self, rng: np.random.Generator, homes: Integers) -> Integers:
-        """More begin on Saturdays, and one in fifty lasts for months."""
-        nights, people = homes.copy(), homes.shape[1]
+    def _trips(self, rng: np.random.Generator, people: int, days: int) -> tuple[Integers, Flags]:
+        """The town that each is visiting on each day or -1, and who is away for long at the event.
+
+        More trips begin on Saturdays, and one in fifty lasts for months.
+        """
+        trips, is_long_gone = np.full((days, people), -1), np.zeros(people, bool)
         left, town = np.zeros(people, int), np.zeros(people, int)
-        for day in range(-90, len(homes)):
+        for day in range(-90, days):
             sets_off = (left <= 0) & (
                 rng.random(people) < self.trips * (2.5 if day % 7 == 5 else 1)
             )
@@ -117,9 +122,11 @@ class Quake:
             left[sets_off] = rng.geometric(ending)
             town[sets_off] = rng.choice(len(TOWNS), len(ending), p=_SIZE)
             if day >= 0:
-                nights[day] = np.where(left > 0, town, homes[day])
+                trips[day, left > 0] = town[left > 0]
+            if day == BASELINE_DAYS:
+                is_long_gone = left > 14
             left -= 1
-        return nights
+        return trips, is_long_gone
 
     def _write_towers(self, rng: np.random.Generator, path: Path, with_regions: bool) -> None:
         lines = ["cell_id,lon,lat" + ",region" * with_regions]

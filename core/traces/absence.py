@@ -22,6 +22,7 @@ AT_HOME, ON_TRIP, LONG_AWAY, DISPLACED = range(4)
 
 ROUNDS = 40
 LONG_ENDS = 1 / 60  # a baseline of some weeks is too short to show this rate
+LONGEST_SPELL = 4  # days of silence; longer ones count alike
 MISLEADING = 0.02  # the share of an absent person's days that end at home
 SUREST = 0.97  # nobody is seen with a higher probability
 COMMUTING = 0.2  # from this share of days with an outing
@@ -37,6 +38,7 @@ class Model:
     baseline_days: int
     coverage: Floats  # for each day, how often people are seen compared with the baseline
     home_coverage: Floats  # the same at home, where the tower works and where it is silent
+    spells: Floats  # the factor on someone's calls after so many days of silence
     calling_change: float  # among the displaced
     straying: Floats  # for each day, the factor on a person's habit of ending the day elsewhere
     usual_habits: tuple[float, float]  # the shares of days with each kind of outing
@@ -62,6 +64,7 @@ def fit(
         baseline_days,
         coverage,
         np.array([coverage, coverage / 10]),
+        np.ones(LONGEST_SPELL + 1),
         1.0,
         np.full(days, 0.5),
         (float(habits[0]), float(habits[1])),
@@ -79,8 +82,17 @@ def fit(
     evidence = _Evidence(sample, model)
     # People who call often are still seen when half of the calls are missing.
     rates = np.geomspace(1e-3, 10, 81)
-    seen_at = evidence.chance(rates).mean(axis=1) / evidence.chance(np.ones(1)).mean()
+    seen_at = np.array([(1 - np.exp(-rate * evidence.calls[0])).mean() for rate in (1, *rates)])
+    seen_at = seen_at[1:] / seen_at[0]
     model = replace(model, coverage=np.interp(coverage, seen_at, rates))
+    is_usual = (np.arange(days) < baseline_days)[:, None] & ~sample.is_cut_off
+    spells = [
+        evidence.busyness(model, is_usual & (evidence.silence == n))
+        for n in range(LONGEST_SPELL + 1)
+    ]
+    if spells[0] > spells[-1]:  # some phones are on and off for days at a time
+        model = replace(model, spells=np.array(spells))
+        evidence = _Evidence(sample, model)
     model = replace(model, calling_change=_calling_change(evidence, model))
     for done in range(ROUNDS):
         feedback.progress(done / ROUNDS)
@@ -104,6 +116,10 @@ class _Evidence:
         seen = (1 - self.unseen[before]).sum(axis=0)
         chances = (model.coverage[before, None] * ~self.is_cut_off[before]).sum(axis=0)
         self.calls = -np.log1p(-(seen + 0.5) / (np.maximum(chances, seen) + 1)).astype(np.float32)
+        self.silence = np.zeros(residents.seen.shape, np.int8)
+        for day, is_unseen in enumerate(residents.seen[:-1] == UNSEEN):
+            self.silence[day + 1] = np.minimum(self.silence[day] + 1, LONGEST_SPELL) * is_unseen
+        self.calls = self.calls * model.spells.astype(np.float32)[self.silence]
         self.arrivals = np.nonzero(_outings(residents)[0])
         self.hosts = residents.host[self.arrivals]
         self.habit, by_day = (
@@ -131,6 +147,14 @@ class _Evidence:
         chance: Table = np.minimum(1 - np.exp(-scale * self.calls), np.float32(SUREST))
         return chance
 
+    def busyness(self, model: Model, is_chosen: Flags) -> float:
+        """The factor on their calls that explains how many of these days have a sighting."""
+        calls = (model.coverage[:, None].astype(np.float32) * self.calls)[is_chosen]
+        factors = np.geomspace(0.05, 10, 19, dtype=np.float32)
+        expected = [(1 - np.exp(-factor * calls)).sum() for factor in factors]
+        factor = np.interp((1 - self.unseen[is_chosen]).sum(), expected, factors)
+        return float(factor ** (len(calls) / (len(calls) + PRIOR_SIGHTINGS)))
+
     def at_home(self, model: Model) -> tuple[Table, Table]:
         """For those at home, the chances of a day that ends there and of one that does not."""
         straying = model.straying.astype(np.float32)[:, None] * self.habit + self.exposed
@@ -155,18 +179,28 @@ class _Evidence:
 
 
 def _calling_change(evidence: _Evidence, model: Model) -> float:
-    """Judged by the days between two sightings away, when someone is known to have been absent."""
-    since = slice(model.baseline_days, None)
-    away = evidence.away[since]
-    earlier, later = away.cumsum(axis=0) - away, away[::-1].cumsum(axis=0)[::-1] - away
-    is_between = (earlier > 0) & (later > 0)
-    is_between &= ~(is_between * evidence.home[since]).any(axis=0)
-    is_between &= (evidence.habit + evidence.exposed)[since].max(axis=0) < COMMUTING
-    calls = (model.coverage[since, None] * evidence.calls)[is_between]
-    changes = np.geomspace(0.2, 5, 41)
-    expected = [np.minimum(1 - np.exp(-change * calls), SUREST).sum() for change in changes]
-    change = np.interp(away[is_between].sum(), expected, changes)
-    return float(change ** (len(calls) / (len(calls) + PRIOR_SIGHTINGS)))
+    """Judged by the days between two sightings away, when someone is known to have been absent.
+
+    Phones that are on and off in spells look busy between any two sightings, so it is compared
+    with the same measure in the baseline.
+    """
+    since = slice(model.baseline_days, 2 * model.baseline_days)
+    before = slice(max(2 * model.baseline_days - len(evidence.away), 0), model.baseline_days)
+    is_absent, is_usual = np.zeros((2, *evidence.away.shape), bool)
+    is_absent[since], is_usual[before] = map(
+        _is_between, (evidence.away[since], 1 - evidence.unseen[before])
+    )
+    is_absent &= ~(is_absent * evidence.home).any(axis=0) & ~evidence.is_cut_off
+    is_absent &= (evidence.habit + evidence.exposed)[since].max(axis=0) < COMMUTING
+    if not is_absent.any():
+        return 1
+    return evidence.busyness(model, is_absent) / max(evidence.busyness(model, is_usual), 1)
+
+
+def _is_between(is_seen: Table) -> Flags:
+    earlier, later = is_seen.cumsum(axis=0), is_seen[::-1].cumsum(axis=0)[::-1]
+    is_between: Flags = (earlier > is_seen) & (later > is_seen)
+    return is_between
 
 
 def _was_away(residents: Residents) -> Flags:

@@ -10,6 +10,7 @@ import numpy as np
 from ..arrays import Flags, Floats, Integers
 from ..readers.calls.sightings import Batch, Sightings
 from ..sorting import is_first, runs, sums, tally
+from .turnover import id_changes, lifespans
 
 USUAL_WEEKS = 4  # on each side of a day, for what is usual on that weekday
 EMPTY_SHARE = 0.1  # of the usual records; with fewer, a day has no data and a tower is silent
@@ -35,7 +36,7 @@ class Counts:
         return Counts(self.records + other.records, self.people + other.people)
 
 
-Share = tuple[dict[str, Counts], Integers]
+Share = tuple[dict[str, Counts], Integers, Integers]
 
 
 class Activity:
@@ -46,6 +47,7 @@ class Activity:
         self.days = sightings.last_day - sightings.first_day + 1
         self.by_tower = np.zeros((self.spots.tower.max() + 1, self.days), np.int32)
         self.counts: dict[str, Counts] = {}
+        self._sightings, self._lifespans = sightings, np.zeros((2, self.days), int)
 
     def of(self, batch: Batch) -> Share:
         """A batch's share, to `add`. This part can run in a thread."""
@@ -61,12 +63,18 @@ class Activity:
             "unplaced": Counts.of(lost.person, lost.day - self.first_day, self.days),
             "faulty spot": Counts.of(lost.person, lost.spot, faulty),
         }
-        return counts, tower[fixed].astype(np.int64) * self.days + day[fixed]
+        tower_days = tower[fixed].astype(np.int64) * self.days + day[fixed]
+        return counts, tower_days, lifespans(batch, self._sightings)
 
     def add(self, share: Share) -> None:
-        counts, tower_days = share
+        counts, tower_days, spans = share
+        self._lifespans += spans
         self.counts = {n: self.counts[n] + c if self.counts else c for n, c in counts.items()}
         np.add.at(self.by_tower.reshape(-1), tower_days, np.int32(1))
+
+    @cached_property
+    def id_changes(self) -> list[int]:
+        return id_changes(self._lifespans, self.first_day)
 
     @cached_property
     def usual(self) -> Floats:

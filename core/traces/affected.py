@@ -68,7 +68,7 @@ def _regions_named(session: Session, spots: Spots, text: str) -> list[int]:
                 "Give its code.",
             )
         if not (members := fitting or directory.children(name)):
-            close = directory.suggest(name)
+            close = directory.suggest_parent(name) or directory.suggest(name)
             raise CrossingsError(
                 f'AFFECTED has "{name}", which is not a region.',
                 f"Did you mean {close}?" if close else f"Choose from {_with_records(spots)}.",

@@ -14,6 +14,7 @@ from ..readers.calls.sightings import Batch, Sightings
 from ..sorting import is_first
 from .absence import DISPLACED, Model, Table, believe, fit
 from .activity import Activity
+from .handover import find_outages
 from .residents import AWAY, HOME, UNSEEN, Evenings, Event, Residents
 from .visits import Stays
 from .viterbi import best_path, runs_of
@@ -68,10 +69,11 @@ def count_displaced(
     sightings: Sightings, event: Event, activity: Activity, others: Integers, feedback: Feedback
 ) -> Displaced:
     days = slice(event.first_day - activity.first_day, event.last_day - activity.first_day + 1)
-    is_silent, used = activity.is_silent[:, days], sightings.spots.regions_used
+    outages = find_outages(activity, days, event.baseline_days, event.reach_km)
+    used = sightings.spots.regions_used
 
     def residents_of(batch: Batch) -> Residents:
-        residents = Evenings(batch, event).residents(is_silent)
+        residents = Evenings(batch, event).residents(outages)
         for regions in (residents.home, residents.host):
             regions[:] = np.searchsorted(used, regions)
         return residents

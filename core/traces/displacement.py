@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from datetime import date
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -13,8 +15,9 @@ from .. import arrays
 from ..about import About, Kind
 from ..arrays import Flags, Floats, Integers
 from ..errors import CrossingsError
+from ..feedback import listed
 from ..flows.lines import flow_lines
-from ..gate import RULE, gate, is_mostly_suppressed, status_sql, total
+from ..gate import FEW, RULE, gate, is_mostly_suppressed, pooled, status_sql, total
 from ..geometry import wkb_from
 from ..periods import date_sql, day_of, number_of, span
 from ..readers.calls.places import Spots
@@ -31,9 +34,11 @@ from .coarser import MOST_SUPPRESSED, NOTHING_HELPS, coarser_regions
 from .displaced import Displaced, Estimate, count_displaced, survey
 from .quality import Quality
 from .residents import Event
+from .turnover import REMEDY, describe_change
 
 FEWEST_BASELINE_DAYS, ADVISED_BASELINE_DAYS = 7, 14
 MOST_DAYS_AFTER = 730
+NOISE = 0.02  # of the residents; so many can seem displaced, a few in each region, by chance
 OUTLINE_DETAIL = 2_000  # an outline is repeated for each day, so it keeps this share of the map
 UNCOUNTED = (
     "Subscribers are not people: children, the old, the poorest and women are under-counted."
@@ -43,7 +48,7 @@ UNCOUNTED = (
 @dataclass(frozen=True)
 class Displacement:
     by_region: Result
-    flows: Result
+    flows: Callable[[], Result]
     totals: dict[str, int]  # on the last day, by the name of the column
     quality: Quality
 
@@ -84,11 +89,15 @@ def find_displacement(
     if factor:  # from the published counts, so that it shows no more than they do
         figures["estimated_people"] = np.round(figures["displaced"] * factor, -1)
         totals["estimated_people"] = total(figures["estimated_people"][-1])
+    scattered = pooled(found.staying.expected[-1], figures["displaced"][-1])
+    totals["scattered"] = scattered if scattered > NOISE * residents else 0
     about = _about(sightings, event, settings, quality, residents, factor)
+    dark = _dark_hosts(spots, activity, event, figures["displaced"][-1], session)
+    about = replace(about, notes=(*dark, *about.notes), unshown=totals["scattered"])
     _log(session, about, totals, found, spots)
     return Displacement(
         _by_region(session, spots, event, figures, has_data, about),
-        _flows(session, spots, event, found.flows, about),
+        partial(_flows, session, spots, event, found.flows, about, totals["displaced"]),
         totals,
         quality,
     )
@@ -125,9 +134,29 @@ def _with_data(event: Event, activity: Activity, session: Session) -> Event:
             "EVENT_DATE on.",
             f"At least {FEWEST_BASELINE_DAYS} and 1 are needed. Add files, or raise BASELINE_DAYS.",
         )
+    for day in activity.id_changes:
+        if event.first_day < day <= after[-1]:
+            shorter = f" Or lower BASELINE_DAYS to {event.day - day}."
+            raise CrossingsError(
+                describe_change(day), REMEDY + shorter * (event.day - day >= FEWEST_BASELINE_DAYS)
+            )
     if before < ADVISED_BASELINE_DAYS:
         session.feedback.warn(f"A baseline of {before} days shows normal movement only roughly.")
     return replace(event, last_day=int(after[-1]))
+
+
+def _dark_hosts(
+    spots: Spots, activity: Activity, event: Event, hosted: Floats, session: Session
+) -> list[str]:
+    """A note on the host regions in which some of the displaced cannot be seen."""
+    silent = np.flatnonzero(activity.is_silent[:, event.last_day - activity.first_day])
+    hosts = spots.regions_used[np.argsort(-np.nan_to_num(hosted))][: (hosted > 0).sum()]
+    dark = hosts[np.isin(hosts, spots.region[np.isin(spots.tower, silent)])]
+    if not len(dark):
+        return []
+    names = listed([spots.regions.names[number] for number in dark], 4)
+    session.feedback.warn(note := f"Counts may be too low where towers are silent: {names}.")
+    return [note]
 
 
 def _published(estimate: Estimate, has_data: Flags | bool = True) -> Floats:
@@ -173,8 +202,10 @@ def _log(
         f"Displaced {about.unit} on the last day: {displaced}. New on that day: {new}. Returned so "
         f"far: {back}. These are sums of the published figures."
     )
+    if about.unshown:
+        session.feedback.warn(f"About {about.unshown:,.0f} more are in regions that host {FEW}.")
     staying, used = found.staying.expected[-1], spots.regions_used
-    if is_mostly_suppressed(staying) and staying.sum() > 0.02 * found.residents:
+    if is_mostly_suppressed(staying) and staying.sum() > NOISE * found.residents:
         helpful = (
             f"Most could be shown with {level}."
             for level, merged in coarser_regions(spots.regions.codes, used)
@@ -219,9 +250,9 @@ def _by_region(
         },
     )
     query = f"""
-        SELECT region, {date_sql("day")} AS date,
+        SELECT region, name, {date_sql("day")} AS date,
             {", ".join(f"{n}::BIGINT AS {n}" for n in figures)},
-            {status_sql("displaced", "has_data")}, hosts.* EXCLUDE (region)
+            {status_sql("displaced", "has_data")}, hosts.* EXCLUDE (region, name)
         FROM hosted JOIN hosts ON host = hosts.rowid ORDER BY day, region"""
     largest = float(np.nan_to_num(figures["displaced"]).max())
     return Result(replace(about, largest=largest), query, geometry_type="MultiPolygon")
@@ -240,7 +271,7 @@ def _without_records(spots: Spots) -> Integers:
 
 
 def _flows(
-    session: Session, spots: Spots, event: Event, estimate: Estimate, about: About
+    session: Session, spots: Spots, event: Event, estimate: Estimate, about: About, displaced: int
 ) -> Result:
     """Only the published ones: the number of suppressed flows could narrow down their sizes."""
     published, used = _published(estimate), spots.regions_used
@@ -251,4 +282,8 @@ def _flows(
     session.run(f"""CREATE TABLE fled AS SELECT *, {date_sql(str(event.day))} AS start,
         {date_sql(str(event.last_day + 1))} AS "end" FROM moved""")
     title = f"Where the displaced were on {span(day_of(event.last_day), day_of(event.last_day))}"
-    return flow_lines(session, "fled", spots.regions, replace(about, kind=Kind.FLOWS, title=title))
+    unshown = max(displaced + about.unshown - total(published), 0)
+    if unshown > total(published):
+        session.feedback.warn(f"FLOWS leaves out most of the displaced, who are in flows of {FEW}.")
+    about = replace(about, kind=Kind.FLOWS, title=title, unshown=unshown)
+    return flow_lines(session, "fled", spots.regions, about)

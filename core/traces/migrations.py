@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from functools import partial
 
 import numpy as np
 
@@ -25,6 +24,7 @@ from ..sorting import tally
 from ..sql import literal
 from .coarser import MOST_SUPPRESSED, NOTHING_HELPS, coarser_regions
 from .methods import MoveFinder, describe_method, move_finder
+from .turnover import REMEDY, describe_change, id_changes, lifespans
 from .visits import Moves, Stays, Visits
 
 _FINE_TO_COARSE = Period.WEEK, Period.MONTH, Period.QUARTER, Period.YEAR, Period.ALL
@@ -49,6 +49,7 @@ class Migrations:
     sightings: Sightings
     settings: MigrationSettings
     find: MoveFinder
+    notes: tuple[str, ...]
 
     @property
     def about(self) -> About:
@@ -60,6 +61,7 @@ class Migrations:
             self.settings.describe(),
             f"{describe_method(self.settings)} {RULE}",
             (day_of(sightings.first_day), day_of(sightings.last_day)),
+            notes=self.notes,
             unit=sightings.unit,
         )
 
@@ -74,7 +76,7 @@ class Migrations:
         feedback.info(
             f"The published flows add up to {total(published):,} {self.sightings.unit}."
             if len(people)
-            else "Nobody moved."
+            else "No move was found."
         )
         if is_mostly_suppressed(people):
             feedback.warn(f"{MOST_SUPPRESSED} {self._advice()}")
@@ -151,7 +153,14 @@ def find_migrations(
         session, inputs, settings, feedback.part(0, 0.7), keep_names=keep_names
     )
     find = move_finder(sightings, settings)
-    parts = list(sightings.each(partial(moves_by_key, find), feedback.part(0.7, 1)))
+    results = sightings.each(
+        lambda batch: (moves_by_key(find, batch), lifespans(batch, sightings)),
+        feedback.part(0.7, 1),
+    )
+    parts, spans = zip(*results, strict=True)
+    notes = tuple(map(describe_change, id_changes(sum(spans), sightings.first_day)))
+    for note in notes:
+        feedback.warn(f"{note} {REMEDY}")
     session.store(
         "moves", {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
     )
@@ -160,7 +169,7 @@ def find_migrations(
             f"The records cover {days} days, and a move needs {settings.min_stay_days} both before "
             "and after it. Lower MIN_STAY_DAYS, or use Displacement."
         )
-    return Migrations(session, sightings, settings, find)
+    return Migrations(session, sightings, settings, find, notes)
 
 
 def moves_by_key(find: MoveFinder, batch: Batch) -> dict[str, Integers]:

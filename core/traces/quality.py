@@ -14,12 +14,14 @@ from ..arrays import Flags, Floats, Integers
 from ..feedback import counted, listed
 from ..gate import FEW, LARGEST_SUPPRESSED, RULE, gate, in_words, status_sql
 from ..periods import date_sql, day_of, span
+from ..readers.calls.places import HARMLESS_ID
 from ..readers.calls.sightings import Sightings
 from ..readers.raw import Reason
 from ..results import Result
 from ..session import Session
 from ..sorting import runs
 from .activity import Activity, Counts
+from .turnover import describe_change
 
 DAYS_NAMED = 5
 NOTABLE_SHARE = 0.005  # of the rows; fewer rejected for one reason are left to the log
@@ -53,6 +55,7 @@ class Quality:
         )
         self.is_partial &= self.has_data
         self.faults = [*self._rejections(), *self._gaps(), *self._outages()]
+        self.faults += map(describe_change, activity.id_changes)
         session.feedback.info(self.summary)
         for fault in self.faults[len(self._rejections()) :]:  # the account has logged the others
             session.feedback.warn(fault)
@@ -93,7 +96,14 @@ class Quality:
         """A row for each tower that could not be placed, and for each outage."""
         spots, lost = self._sightings.spots, self._activity.counts["faulty spot"]
         names = self._tower_names()
-        faulty = [spot for spot in np.flatnonzero(lost.records).tolist() if names[spot]]
+        is_nameable = (lost.people > LARGEST_SUPPRESSED) | (
+            spots.problem[: len(lost.people)] != Reason.UNKNOWN_TOWER.number
+        )
+        faulty = [
+            spot
+            for spot, name in enumerate(names[: len(lost.records)])
+            if name and lost.records[spot] and (is_nameable[spot] or len(name) <= HARMLESS_ID)
+        ]
         tower, first, last = self._silences()
         spot_of = np.zeros(len(self._is_silent), int)
         spot_of[spots.tower[spots.tower >= 0]] = np.flatnonzero(spots.tower >= 0)

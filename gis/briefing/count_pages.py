@@ -26,11 +26,13 @@ from ...core.gate import FEW, NO_DATA, SUPPRESSED
 from ...core.periods import span
 from ...core.scales import class_limits
 from ..basemap import text_format
+from ..count_styles import region_labels
 from .page import Line, Page, as_date, corners, day_filter, features, number
 from .periods import periods_shown, subtitle
 from .sheet import INK
 
-HOSTS_LISTED, FLOWS_LISTED, PLACES_NAMED = 7, 10, 12
+HOSTS_LISTED, FLOWS_LISTED, PLACES_NAMED = 7, 10, 10
+AFFECTED_NAMED = 4  # more would crowd out the hosts
 FRAMED_SHARE = 0.9  # of the people; the smallest flows may run off the map
 
 
@@ -55,14 +57,23 @@ def displacement_pages(layer: QgsVectorLayer, about: About, day: date | None) ->
         for field in ("newly_displaced", "returned", "estimated_people")
     )
     hidden = sum(region["status"] == SUPPRESSED for region in regions)
+    unshown = about.unshown * (day == days[-1])
     finding = f"{totals[day]:,.0f} {about.unit} are displaced, beyond normal movement."
+    left_out = f"Not in these totals: {counted(hidden, 'region')} with {FEW}." * bool(hidden)
+    if unshown:
+        finding = f"At least {finding}"
+        left_out = f"About {unshown:,.0f} more are in {counted(hidden, 'region')} with {FEW} each."
     meaning = [
-        f"That is an estimated {people:,.0f} people." * bool(people),
-        f"New on this day: {new:,.0f}." if new else f"New on this day: {FEW} in each region.",
-        f"Returned so far: {back:,.0f}." if back else "",
-        f"Not in these totals: {counted(hidden, 'region')} with {FEW}." * bool(hidden),
+        left_out,
+        f"The {totals[day]:,.0f} stand for an estimated {people:,.0f} people." * bool(people),
+        f"New on this day: at least {new:,.0f}."
+        if new
+        else f"New on this day: {FEW} in each region.",
+        f"Returned so far: at least {back:,.0f}." if back else "",
     ]
     affected = [region for region in regions if number(region, "affected")]
+    named = [*hosts[:HOSTS_LISTED], *(affected if len(affected) <= AFFECTED_NAMED else [])]
+    codes = ", ".join(QgsExpression.quotedString(str(region["region"])) for region in named)
     page = Page(
         layer,
         about,
@@ -76,6 +87,7 @@ def displacement_pages(layer: QgsVectorLayer, about: About, day: date | None) ->
         ],
         range(len(class_limits(about)) + 5),
         corners([*hosts, *affected], layer) or corners(regions, layer),
+        region_labels(f'"region" IN ({codes or "NULL"})', about),
         heading=f"Displaced {about.unit}, by host region",
         series=[(when, totals[when]) for when in sorted(totals) if when <= day],
     )
@@ -92,7 +104,10 @@ def flow_pages(layer: QgsVectorLayer, about: About, day: date | None) -> list[Pa
 def _flow_page(layer: QgsVectorLayer, about: About, start: date | None, remark: str) -> Page:
     flows = features(layer, day_filter("start", start))
     if not any(map(QgsFeature.hasGeometry, flows)):
-        raise CrossingsError(f"{layer.name()} has no flow to draw.", "Check the layer's filter.")
+        raise CrossingsError(
+            f"{layer.name()} has no flow to draw.",
+            f"If all flows are of {FEW}, use larger regions. Otherwise check the layer's filter.",
+        )
     largest = _largest(flows, "people")
     sizes = [number(flow, "people") for flow in largest]
     total, about = sum(sizes), replace(about, largest=max(sizes, default=0))
@@ -108,6 +123,9 @@ def _flow_page(layer: QgsVectorLayer, about: About, start: date | None, remark: 
         )
         meaning = f"The main destination is {max(arrived, key=arrived.__getitem__)}."
         meaning += f" Not in these totals: {counted(hidden, 'flow')} of {FEW}." * bool(hidden)
+    if about.unshown > total / 10:
+        finding = f"Only {total:,.0f} of the displaced are in flows large enough to show."
+        meaning = f"About {about.unshown:,.0f} more are in flows of {FEW}."
     return Page(
         layer,
         about,
@@ -144,7 +162,7 @@ def _names_of_ends(flows: Sequence[QgsFeature]) -> QgsRuleBasedLabeling:
             )
             labels.geometryGenerator, labels.geometryGeneratorEnabled = f"{point}($geometry)", True
             labels.geometryGeneratorType = Qgis.GeometryType.Point
-            labels.placement, labels.dist = Qgis.LabelPlacement.AroundPoint, 1.5
+            labels.placement, labels.dist = Qgis.LabelPlacement.AroundPoint, 2.5
             labels.priority = 10 - len(named) // 4
             labels.obstacleSettings().setIsObstacle(False)
             labels.setFormat(text_format(7.5, INK, bold=True, halo="#ffffff"))

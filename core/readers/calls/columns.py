@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from ..headers import Vocabulary, simplified
+from ..headers import Vocabulary, is_dated, simplified
 from ..plain_posts import VOCABULARY as POSTS
 from ..platforms import recognise_platform
 from ..raw import RawTable
@@ -32,7 +32,7 @@ CALLS = Vocabulary(
         "utc_offset_min": "utc_offset_min",
         "person": "person msisdn subscriber subscriber_id user_msisdn served_msisdn hashed_msisdn "
         "msisdn_hash caller_id caller_msisdn caller calling_number calling_party a_party a_number "
-        "a_msisdn imsi abonne id_abonne appelant abonado customer_id device_id sim_id "
+        "a_msisdn imsi numero abonne id_abonne appelant abonado customer_id device_id sim_id "
         f"{POSTS.spellings['person']} {POSTS.spellings['phone']} imei",
         "other": "recipient_id recipient callee_id callee_msisdn callee called_number called_party "
         "b_party b_number b_msisdn receiver_id receiver appele",
@@ -49,7 +49,7 @@ CALLS = Vocabulary(
         "place": "location loc place lieu localite ubicacion",  # a tower or a region
         **_POSITION,
     },
-    needs_header=False,
+    is_dated,
 )
 
 TOWERS = Vocabulary(
@@ -61,11 +61,13 @@ TOWERS = Vocabulary(
         "region": _REGIONS,
         "time": "date_of_first_service first_service start_date valid_from",
         **_POSITION,
-    }
+    },
+    lambda row: len(row) == 14 and row[0] in ("GSM", "UMTS", "LTE", "NR", "CDMA"),
 )
+OPENCELLID = ("radio", "mcc", "net", "area", "cell", "unit", "lon", "lat")  # it may have no header
 
 _SUBSCRIBER = re.compile(
-    "msisdn|imsi|imei|subscriber|call|phone|mobile|abon|appel|party|number|sim"
+    "msisdn|imsi|imei|subscriber|call|phone|mobile|abon|appel|party|number|numero|sim"
 )
 
 

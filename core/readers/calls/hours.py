@@ -35,7 +35,8 @@ class Hours:
     start: Integers  # in local seconds since 1970
     offset_min: Integers
     problem: Integers
-    example: str  # of an unreadable one
+    example: str = ""  # of an unreadable one
+    is_utc: bool = False  # all name that zone, and the user has named none
 
 
 def with_plain_times(batch: pa.RecordBatch, column: str) -> pa.RecordBatch:
@@ -96,7 +97,7 @@ def read_hours(
 ) -> Hours:
     """Local time is that of the chosen zone, or else the clock that each record itself shows."""
     if not spellings:
-        return Hours(np.zeros(1, np.int64), np.zeros(1, np.int16), np.zeros(1, np.uint8), "")
+        return Hours(np.zeros(1, np.int64), np.zeros(1, np.int16), np.zeros(1, np.uint8))
     spellings.store(session, "spellings")
     spelt = """SELECT number, file::INTEGER AS file, NULL::reason AS problem, hour,
         nullif(hour, '') AS time, TRY_CAST(utc_offset_min AS SMALLINT) AS stated FROM spellings"""
@@ -116,9 +117,10 @@ def read_hours(
             CASE WHEN {times.MISSING} THEN {Reason.NO_TIME.number}
                 WHEN time IS NULL THEN {Reason.BAD_TIME.number} ELSE 0 END::UTINYINT AS problem
         FROM hours ORDER BY number""")
-    (example,) = session.row("SELECT min(spelt_time) FROM hours WHERE time IS NULL")
+    example, is_utc = session.row(f"""SELECT min(spelt_time) FILTER (time IS NULL),
+        bool_and({is_moment} AND {offset} = 0) FILTER (time IS NOT NULL) FROM hours""")
     start, offset_min, problem = (np.insert(column, 0, 0) for column in rows.values())
-    return Hours(start, offset_min, problem, example or "")
+    return Hours(start, offset_min, problem, example or "", bool(is_utc) and not settings.time_zone)
 
 
 def _east(session: Session, settings: ReadingSettings, time: str) -> str:

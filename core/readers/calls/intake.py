@@ -49,6 +49,11 @@ class _Stream:
         return taken
 
 
+def _has_digit_ids(plan: Plan) -> bool:
+    column = plan.column_of("person")
+    return bool(column and "".join(plan.cells.table.first_cells(column)).isdecimal())
+
+
 class Intake:
     """`names` holds the people's ids, for the tools that write them."""
 
@@ -60,16 +65,17 @@ class Intake:
         self.names = Distinct("id") if keep_names else None
         self.rejected: Counter[Reason] = Counter()
         self.plain_days: Counter[int] = Counter()  # rows by day, where the time is plain
-        self.spelt_hours: Counter[int] = Counter()  # the other rows, by the number of a spelling
+        # The others, by the number of their hour and the quarter, since a zone may be +05:45
+        self.spelt_quarters: Counter[int] = Counter()
         # Hashing is costly, and only needed where raw ids meet pseudonyms.
         self.is_mixed = len({"format" in plan.roles for plan in plans}) > 1
+        self._are_digits = all(map(_has_digit_ids, plans))
 
-    def _key_sql(self, account: str, plan: Plan) -> str:
+    def _key_sql(self, account: str) -> str:
         """The number that stands for an id, whatever its case, and with or without a plus."""
         if self.is_mixed:
             return f"hash(pseudonym({account}))"
-        column = plan.column_of("person")
-        if column and "".join(plan.cells.table.first_cells(column)).isdecimal():
+        if self._are_digits:
             return f"hash({account})"  # the same, and faster
         return f"hash(lower(CASE WHEN {account} LIKE '+%' THEN {account}[2:] ELSE {account} END))"
 
@@ -118,7 +124,7 @@ class Intake:
             other_parts = ", ".join(["other_cell", *parts[1:]])
             columns += [
                 f"hash({other_parts}{kind}) AS other_place, other_cell, other_id",
-                f"{self._key_sql('other_id', plan)} AS other_person",
+                f"{self._key_sql('other_id')} AS other_person",
             ]
         stated = "utc_offset_min" if "utc_offset_min" in roles else "NULL::VARCHAR"
         formats = f"('{SIGHTINGS.format}', '{POSTS.format}')"
@@ -140,7 +146,7 @@ class Intake:
             ]
         return f"""
             SELECT file, CASE {rejections} ELSE 0 END::UTINYINT AS problem,
-                {self._key_sql("id", plan)} AS person, {", ".join(columns)}
+                {self._key_sql("id")} AS person, {", ".join(columns)}
             FROM ({query})"""
 
     def _shelve(self, batch: pa.RecordBatch) -> None:
@@ -184,7 +190,7 @@ class Intake:
                 cells = {name: column.take(rows) for name, column in cells.items()}
             numbers = self.hours.number(arrays.integers(cells["spelling"]), cells)
             columns["hour"][is_spelt] = numbers
-            self._count(self.spelt_hours, numbers)
+            self._count(self.spelt_quarters, numbers * 4 + second[is_spelt] // 900)
         self._count(self.plain_days, plain // hours.SECONDS_A_DAY)
         if len(self.hours) > MAX_HOUR_SPELLINGS:
             raise CrossingsError(

@@ -21,6 +21,7 @@ from ..scan import Scan
 from .distinct import Distinct
 
 VAGUE_KM = 50
+HARMLESS_ID = 7  # characters; a longer "tower" may be a phone number in the wrong column
 COAST_KM, WORLD_COAST_KM = 2, 20  # how far off its outline a region still takes a position
 ROWS_A_TOWER = 100  # positions with no id that recur less often are phones' own, not towers'
 

@@ -9,9 +9,12 @@ from functools import partial
 from os.path import commonpath
 from pathlib import Path
 
+import numpy as np
+
+from ...errors import CrossingsError
 from ...feedback import Feedback, counted, listed
 from ...periods import day_of, number_of
-from ...privacy import define_pseudonyms
+from ...privacy import define_pseudonyms, without_numbers
 from ...regions import Regions
 from ...session import Session
 from ...settings.traces import CallSettings
@@ -26,12 +29,13 @@ from ..strays import bulk_of
 from .columns import CALLS, TOWERS
 from .hours import SECONDS_A_DAY, Hours, read_hours
 from .intake import Intake
-from .places import Spots, find_spots
+from .places import HARMLESS_ID, Spots, find_spots
 from .plans import PERSON_OF_FILE, file_people_sql, plan_calls
 from .sightings import Sightings
 from .towers import is_tower_sheet, known_towers, read_towers
 
 SOURCES_NAMED = 3
+UTC_IS_OFF_DEGREES = 20  # of longitude
 
 _TOWER_PROBLEMS = (
     Reason.UNKNOWN_TOWER,
@@ -79,11 +83,11 @@ def read_sightings(
 
     sources = _sources(plans)
     hours = read_hours(session, intake.hours, intake.tables, settings)
-    examples = {Reason.BAD_TIME: f' (such as "{hours.example}")'}
+    examples = {Reason.BAD_TIME: f' (such as "{without_numbers(hours.example)}")'}
     days = _rows_by_day(intake, hours)
     if not days:
-        for number, rows in intake.spelt_hours.items():
-            intake.rejected[Reason.numbered(hours.problem[number])] += rows
+        for key, rows in intake.spelt_quarters.items():
+            intake.rejected[Reason.numbered(hours.problem[key // 4])] += rows
         Account(sources, 0, intake.rejected).reported(feedback, examples)
     first, last = map(number_of, bulk_of([(day_of(day), days[day]) for day in sorted(days)]))
     spots = find_spots(
@@ -95,6 +99,13 @@ def read_sightings(
         has_towers=bool(sheets),
         columns_were_chosen="lat" in chosen,
     )
+    if not len(spots.regions_used) and Reason.OUTSIDE.number in spots.problem:
+        raise CrossingsError(
+            f"All towers and positions lie outside {spots.regions.source}.",
+            "Give the REGIONS of the area that the records are from, and check the coordinates.",
+        )
+    if hours.is_utc and abs(np.nan_to_num(spots.lon)).mean() > UTC_IS_OFF_DEGREES:
+        feedback.warn("The times are in UTC, and so are the days. Give TIME_ZONE for local days.")
     if intake.names is not None:
         intake.names.store(session, "names")
     return Sightings(
@@ -143,18 +154,18 @@ def _sources(plans: Sequence[Plan]) -> tuple[str, ...]:
 
 def _rows_by_day(intake: Intake, hours: Hours) -> Counter[int]:
     days = intake.plain_days.copy()
-    for number, rows in intake.spelt_hours.items():
+    for key, rows in intake.spelt_quarters.items():
+        number, quarter = divmod(key, 4)
         if not hours.problem[number]:
-            start = int(hours.start[number])
-            days[start // SECONDS_A_DAY] += rows
-            # In a zone such as +05:30, an hour can reach into the next day.
-            days[(start + 3599) // SECONDS_A_DAY] += 0
+            days[(int(hours.start[number]) + 900 * quarter) // SECONDS_A_DAY] += rows
     return days
 
 
 def _towers_at_fault(session: Session, spots: Spots) -> dict[Reason, str]:
     faulty = int((spots.problem > 0).sum())
-    cells = session.rows(f"SELECT spot, cell FROM spots WHERE spot < {faulty} AND cell IS NOT NULL")
+    cells = session.rows(
+        f"SELECT spot, cell FROM spots WHERE spot < {faulty} AND length(cell) <= {HARMLESS_ID}"
+    )
     names = {
         reason: [cell for spot, cell in cells if spots.problem[spot] == reason.number]
         for reason in _TOWER_PROBLEMS

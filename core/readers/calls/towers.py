@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from ...errors import CrossingsError
 from ...feedback import counted
@@ -13,7 +14,7 @@ from ..plain_posts import plain_layout
 from ..post_plans import listing
 from ..raw import RawTable, Reason
 from ..scan import NOTHING, Cells, Plan, scan
-from .columns import CALLS, TOWERS
+from .columns import CALLS, OPENCELLID, TOWERS
 
 SAME_MAST_DEGREES = 0.01  # sectors of one mast are often listed a little apart
 
@@ -75,6 +76,8 @@ def known_towers(session: Session, ids: str) -> int:
 
 
 def _plan(table: RawTable, id_column: str) -> Plan | None:
+    if not table.has_header and TOWERS.is_data(table.sample[0]):
+        table = replace(table, columns=(*OPENCELLID, *table.columns[len(OPENCELLID) :]))
     cells, columns = Cells(positions.with_centres(table)), TOWERS.recognise(table.columns)
     for name in table.columns:
         if simplified(name) == simplified(id_column) and name not in columns.values():
