@@ -5,6 +5,8 @@ from datetime import datetime, timedelta
 import pandas as pd
 import pytest
 from helpers import own_session, sightings
+from hypothesis import given
+from hypothesis import strategies as st
 
 from crossings.core.errors import CrossingsError
 from crossings.core.readers.calls import intake, storage
@@ -263,3 +265,18 @@ def test_opencellid_needs_no_header(write):
             session, Inputs(calls, sheet), CallSettings(), session.feedback, with_regions=False
         )
     assert (found.spots.lon[0], found.spots.lat[0]) == (-72.3, 18.5)
+
+
+@given(
+    st.lists(
+        st.text("0aF-_nA.+ é", max_size=5) | st.sampled_from(["NA", "withheld", "7.0", "-"]),
+        min_size=1,
+    )
+)
+def test_the_shortcut_for_spotless_records_changes_nothing(write, monkeypatch, ids):
+    rows = [f"{id},2024-01-01 10:00:{n % 3:02}, x{n % 2}" for n, id in enumerate(["1", *ids])]
+    path = write("msisdn,time,region\n" + "\n".join(rows))
+    with monkeypatch.context() as patch:
+        patch.setattr(intake, "are_spotless", lambda *_: False)
+        cleaned = sightings(path)
+    assert (seen(sightings(path)), sightings(path).attrs) == (seen(cleaned), cleaned.attrs)

@@ -66,7 +66,7 @@ def read_delimited(
     line = sample.partition("\n")[0]
     known = None if '"' in sample else headers.get(line)
     dialect = known or _dialect(sample, vocabulary)
-    rows = list(islice(dialect.rows(sample), 4 * HEADER_SEARCH_ROWS))
+    rows = list(islice(dialect.rows(sample), (1 if known else 4) * HEADER_SEARCH_ROWS))
     header, first = find_header(rows[:2] if known else rows, vocabulary)
     if header == 0 and '"' not in sample:
         headers[line] = dialect

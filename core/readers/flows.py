@@ -93,7 +93,11 @@ def _day(cells: Cells, columns: dict[str, str]) -> str:
     """A year, a month or a week stands for its first day."""
     name, year = simplified(columns.get("time", "")), f"exact_id({cells(columns.get('year', ''))})"
     if not name:
-        return f"{year} || '-01'" if "year" in columns else NOTHING
+        return (
+            f"{year} || CASE WHEN strlen({year}) = 4 THEN '-01' ELSE '' END"
+            if "year" in columns
+            else NOTHING
+        )
     day = f"exact_id({cells(columns['time'])})"
     if "year" in columns:  # and a month or week of it
         day = rf"""CASE WHEN {day} SIMILAR TO '\d\d?' THEN {year} || '-' || lpad({day}, 2, '0')

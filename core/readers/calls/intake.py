@@ -23,6 +23,7 @@ from ..scan import Plan, statements
 from . import hours
 from .distinct import Distinct
 from .plans import PLACE_PARTS
+from .spotless import are_spotless, has_capitals
 from .storage import Columns, Shelves
 
 DELIVERY_ROWS, DELIVERY_BYTES = 250_000, 30_000_000
@@ -49,9 +50,34 @@ class _Stream:
         return taken
 
 
-def _has_digit_ids(plan: Plan) -> bool:
-    column = plan.column_of("person")
-    return bool(column and "".join(plan.cells.table.first_cells(column)).isdecimal())
+def _as_they_are(
+    session: Session, plan: Plan, batches: Sequence[pa.RecordBatch]
+) -> dict[str, pa.Array]:
+    """What `Intake._query` would make of spotless records."""
+    part = "cell" if "cell" in plan.roles else "region"
+    columns = {
+        "id": plan.place_of("person"),
+        part: plan.place_of(part),
+        "second": "plain",
+        "file": "file",
+    }
+    cells = {name: pa.concat_arrays([b[own] for b in batches]) for name, own in columns.items()}
+    person = "lower(id)" if has_capitals(cells["id"]) else "id"
+    keys = session.transform(
+        f"SELECT hash({person}) AS person, {_place_sql([part])} AS place FROM batches",
+        [arrays.batch({name: cells[name] for name in ("id", part)})],
+    )
+    return (
+        cells | {name: keys[name] for name in ("person", "place")}
+        if keys
+        else {"person": cells["id"]}
+    )
+
+
+def _place_sql(parts: Sequence[str], first: str = "") -> str:
+    """The number that stands for a place. Tower 7 is not region 7."""
+    kind = [f"'{' '.join(parts)}'"] * (list(parts) != ["cell"])
+    return f"hash({', '.join([first or parts[0], *parts[1:], *kind])})"
 
 
 class Intake:
@@ -69,14 +95,11 @@ class Intake:
         self.spelt_quarters: Counter[int] = Counter()
         # Hashing is costly, and only needed where raw ids meet pseudonyms.
         self.is_mixed = len({"format" in plan.roles for plan in plans}) > 1
-        self._are_digits = all(map(_has_digit_ids, plans))
 
     def _key_sql(self, account: str) -> str:
         """The number that stands for an id, whatever its case, and with or without a plus."""
         if self.is_mixed:
             return f"hash(pseudonym({account}))"
-        if self._are_digits:
-            return f"hash({account})"  # the same, and faster
         return f"hash(lower(CASE WHEN {account} LIKE '+%' THEN {account}[2:] ELSE {account} END))"
 
     def run(self, feedback: Feedback) -> None:
@@ -100,20 +123,22 @@ class Intake:
         self.rejected += sum((table.unparsed for table in self.tables), Counter())
 
     def _deliver(self, session: Session, plan: Plan, batches: Sequence[pa.RecordBatch]) -> None:
-        all_plain = "plain" in plan.roles
-        if all_plain:
+        if "plain" in plan.roles:
             batches = [hours.with_plain_times(each, plan.place_of("time")) for each in batches]
-            all_plain = not any(each["plain"].null_count for each in batches)
-        rows = session.transform(self._query(plan, all_plain=all_plain), batches)
-        if rows is not None:
-            self._shelve(rows)
+        if not self.is_mixed and are_spotless(plan, batches):
+            self._shelve(_as_they_are(session, plan, batches))
+        elif (rows := session.transform(self._query(plan), batches)) is not None:
+            problems = arrays.integers(rows["problem"])
+            if problems.any():
+                self._reject(rows, problems)
+                rows = rows.take(arrays.numbers(np.flatnonzero(problems == 0)))
+            self._shelve(dict(zip(rows.schema.names, rows.columns, strict=True)))
 
-    def _query(self, plan: Plan, *, all_plain: bool) -> str:
+    def _query(self, plan: Plan) -> str:
         roles = set(plan.roles)
         parts = [part for part in PLACE_PARTS if part in roles]
-        kind = "" if parts == ["cell"] else f", '{' '.join(parts)}'"  # tower 7 is not region 7
         query = f"SELECT *, author_id(person) AS id FROM ({plan.query()})"
-        columns = [*parts, f"hash({', '.join(parts)}{kind}) AS place"]
+        columns = [*parts, f"{_place_sql(parts)} AS place"]
         if "other" in roles:  # the other party takes the place of a caller who is not named
             query = f"""
                 SELECT * REPLACE (coalesce(id, other_id) AS id,
@@ -121,9 +146,8 @@ class Intake:
                     CASE WHEN id IS NOT NULL AND other_cell IS NOT NULL THEN other_id
                         END AS other_id)
                 FROM (SELECT *, author_id(other) AS other_id FROM ({query}))"""
-            other_parts = ", ".join(["other_cell", *parts[1:]])
             columns += [
-                f"hash({other_parts}{kind}) AS other_place, other_cell, other_id",
+                f"{_place_sql(parts, 'other_cell')} AS other_place, other_cell, other_id",
                 f"{self._key_sql('other_id')} AS other_person",
             ]
         stated = "utc_offset_min" if "utc_offset_min" in roles else "NULL::VARCHAR"
@@ -136,27 +160,16 @@ class Intake:
         }
         rejections = " ".join(f"WHEN {test} THEN {number}" for test, number in checks.items())
         columns += ["id"] * (self.names is not None)
-        if all_plain:
-            columns.append("plain AS second")
-        else:
-            query = hours.split(query, roles)
-            columns += [
-                f"second, hour, {stated} AS utc_offset_min",
-                f"CASE WHEN hour IS NOT NULL THEN hash(file, hour, {stated}) END AS spelling",
-            ]
         return f"""
             SELECT file, CASE {rejections} ELSE 0 END::UTINYINT AS problem,
-                {self._key_sql("id")} AS person, {", ".join(columns)}
-            FROM ({query})"""
+                {self._key_sql("id")} AS person, second, hour, {stated} AS utc_offset_min,
+                CASE WHEN hour IS NOT NULL THEN hash(file, hour, {stated}) END AS spelling,
+                {", ".join(columns)}
+            FROM ({hours.split(query, roles)})"""
 
-    def _shelve(self, batch: pa.RecordBatch) -> None:
-        problems = arrays.integers(batch["problem"])
-        if problems.any():
-            self._reject(batch, problems)
-            batch = batch.take(arrays.numbers(np.flatnonzero(problems == 0)))
-        if not len(batch):
+    def _shelve(self, cells: dict[str, pa.Array]) -> None:
+        if not len(cells["person"]):
             return
-        cells = dict(zip(batch.schema.names, batch.columns, strict=True))
         columns = self._party(cells) | self._times(cells)
         if "other_id" in cells:
             named = np.flatnonzero(arrays.is_filled(cells["other_id"]))
@@ -165,7 +178,7 @@ class Intake:
             others |= {name: others[f"other_{name}"] for name in ("person", "id", "place", "cell")}
             second = {name: column[named] for name, column in columns.items()} | self._party(others)
             # Each knows the other's place, which tells later which of the two stands for the row.
-            columns["partner"] = np.zeros(len(batch), np.int32)
+            columns["partner"] = np.zeros(len(cells["person"]), np.int32)
             columns["partner"][named], second["partner"] = second["place"], -columns["place"][named]
             columns = {name: np.concatenate([columns[name], second[name]]) for name in columns}
         self.shelves.add(columns)

@@ -71,7 +71,7 @@ def find_spots(
             positions.parsed('''
         SELECT * REPLACE (file::INTEGER AS file, precision_km::DOUBLE AS precision_km,
             tidy(cell) AS cell,
-            region_code(region, (SELECT are_countries(region) FROM places)) AS region),
+            region_code(tidy(region), (SELECT are_countries(region) FROM places)) AS region),
             NULL::reason AS problem FROM places''')
         }"""
     )
