@@ -44,7 +44,7 @@ class Displacement(Tool):
             self.addOutput(QgsProcessingOutputNumber(name, label))
 
     def perform(self, job: Job) -> None:
-        from ..core.traces.displacement import find_displacement
+        from ..core.displacement.finding import find_displacement
 
         area = job.tables.get("AFFECTED_AREA")
         found = find_displacement(job.session, job.records, area, job.settings)

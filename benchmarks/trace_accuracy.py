@@ -13,12 +13,12 @@ from typing import Any
 
 import numpy as np
 
+from ..core.displacement.finding import find_displacement
 from ..core.readers.calls.labels import Label
 from ..core.readers.calls.reader import Inputs
 from ..core.sample.calls import AFFECTED, EVENT_DAY, Quake
 from ..core.session import open_session
 from ..core.settings.traces import DisplacementSettings, Method, MigrationSettings
-from ..core.traces.displacement import find_displacement
 from ..core.traces.migrations import find_migrations
 from ..core.traces.tuning import count_right
 from .lives import Lives, Move

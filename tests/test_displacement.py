@@ -10,12 +10,12 @@ from pypdf import PdfReader
 from qgis.core import QgsProcessingException, QgsProcessingFeedback, QgsVectorLayer
 from qgis.PyQt.QtCore import Qt
 
+from crossings.core.displacement.finding import find_displacement
 from crossings.core.errors import CrossingsError
 from crossings.core.readers.calls.reader import Inputs
 from crossings.core.sample.calls import AFFECTED, BASELINE_DAYS, EVENT_DAY, FIRST_DAY, TOWNS, Quake
 from crossings.core.settings.declare import Bounds
 from crossings.core.settings.traces import DisplacementSettings
-from crossings.core.traces.displacement import find_displacement
 
 QUAKE = Quake(subscribers=12_000, seed=101, returning=0.08)
 EVENT = DisplacementSettings(event_date=EVENT_DAY, affected=",".join(AFFECTED))

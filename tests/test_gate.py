@@ -14,6 +14,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from crossings.core.charts.chord import chord_svg
+from crossings.core.displacement.finding import find_displacement
 from crossings.core.flows.chord import chord_of
 from crossings.core.gate import gate, pooled, total
 from crossings.core.hotspots.finding import find_hotspots
@@ -21,7 +22,6 @@ from crossings.core.readers.calls.reader import Inputs
 from crossings.core.settings.flows import ChordSettings
 from crossings.core.settings.hotspots import HotspotSettings, Method
 from crossings.core.settings.traces import DisplacementSettings, ImportCallSettings
-from crossings.core.traces.displacement import find_displacement
 from crossings.core.traces.importing import import_calls
 
 FIRST = date(2024, 1, 1)
@@ -155,9 +155,10 @@ def test_hot_spots_of_calls_and_their_scores_do_not_depend_on_a_small_group(writ
 
 def test_a_phone_number_in_the_wrong_column_is_not_repeated(write, log):
     rows = [f"{n},2024-01-01 10:00:00,1" for n in range(20)] + ["1,2024-01-01 10:00:00,50931234567"]
-    calls = write("msisdn,time,cell\n" + "\n".join([*rows, "1,50931234567,1"]))
+    calls = write("msisdn,time,cell\n" + "\n".join([*rows, "1,50931234567,1"]), "20240101_50931234567.csv")
     with own_session(log) as session:
         inputs = Inputs(calls, write("cell,region\n1,A\n", "towers.csv"))
         _, quality = import_calls(session, inputs, ImportCallSettings())
-        assert "31234567" not in frame_of(session, quality.towers()).to_csv() + str(log)
+        assert "31234567" not in frame_of(session, quality.towers()).to_csv() + str(log[2:])
     assert quality.account.rows_rejected == 2
+    assert quality.about.sources == ("20240101_###########.csv",)

@@ -1,1 +1,1 @@
-"""Sightings of people: migration, displacement and the quality of call records."""
+"""Sightings of people: migration and the quality of call records."""

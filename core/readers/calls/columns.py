@@ -77,4 +77,5 @@ def is_call_records(table: RawTable) -> bool:
         return False
     found = CALLS.recognise(table.columns)
     has_phone = bool(_SUBSCRIBER.search(simplified(found.get("person", ""))))
-    return "time" in found and (has_phone or "cell" in found or "format" in found)
+    has_towers = "cell" in found and bool("person" in found or table.find("correspondent_id"))
+    return "time" in found and (has_phone or has_towers or "format" in found)

@@ -144,7 +144,7 @@ def _sources(plans: Sequence[Plan]) -> tuple[str, ...]:
     tables = [plan.cells.table for plan in plans]
     is_personal = any(plan.roles["person"] == PERSON_OF_FILE for plan in plans)
     if len(tables) <= SOURCES_NAMED and not is_personal:
-        return tuple(table.name for table in tables)
+        return tuple(without_numbers(table.name) for table in tables)
     if is_personal:
         return ("files of single subscribers",)
     folder = Path(commonpath([table.path for table in tables if table.path])).name

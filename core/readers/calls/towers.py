@@ -28,9 +28,9 @@ _MACROS = r"""
 
 
 def is_tower_sheet(table: RawTable) -> bool:
-    """It places towers, and names no people."""
+    """It places towers, names no people, and is not our own list of faulty ones."""
     has_people = "person" in CALLS.recognise(table.columns)
-    return not has_people and _plan(table, "") is not None
+    return not has_people and not table.find("fault") and _plan(table, "") is not None
 
 
 def read_towers(session: Session, tables: Sequence[RawTable], id_column: str) -> None:

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..arrays import Flags, Floats
 from ..geometry import EARTH_RADIUS_KM, unit_vectors
-from .activity import Activity
+from ..traces.activity import Activity
 
 LONGEST_REACH_KM = 35  # of GSM
 ALIKE = 1.2  # any tower within this factor of the nearest may take the calls

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import reduce
 
 import numpy as np
 
@@ -12,12 +13,15 @@ from ..feedback import Feedback
 from ..gate import FEW, LARGEST_SUPPRESSED
 from ..readers.calls.sightings import Batch, Sightings
 from ..sorting import is_first
-from .absence import DISPLACED, Model, Table, believe, fit
-from .activity import Activity
+from ..traces.activity import Activity
+from ..traces.visits import Stays
+from ..traces.viterbi import best_path, runs_of
+from .absence import DISPLACED, Model, Table, believe
+from .event import Event
+from .evidence import Evidence
+from .fitting import fit
 from .handover import find_outages
-from .residents import AWAY, HOME, UNSEEN, Evenings, Event, Residents
-from .visits import Stays
-from .viterbi import best_path, runs_of
+from .residents import AWAY, HOME, UNSEEN, Evenings, Residents
 
 SAMPLE_DAYS, FEWEST_SAMPLED = 400_000, 3_000  # the days of residents that the model is fitted on
 FEWEST_OTHERS = 100  # seen on a usual day; fewer cannot show how complete a day's records are
@@ -45,13 +49,14 @@ class Estimate:
 
 @dataclass(frozen=True)
 class Displaced:
-    """Hosts and homes are numbered among the regions with records. None of this is gated yet."""
+    """Regions are numbered among the regions with records. None of this is gated yet."""
 
     residents: int
+    homes: Integers  # the affected regions
     staying: Estimate  # by day from the event
     arriving: Estimate
     returned: Estimate  # up to that day
-    flows: Estimate  # by home, on the last day
+    flows: Estimate  # by each of `homes`, on the last day
 
 
 def survey(sightings: Sightings, event: Event, feedback: Feedback) -> tuple[Activity, Integers]:
@@ -87,14 +92,22 @@ def count_displaced(
         )
     coverage = _coverage(others[: event.days], sample, event, activity.is_missing[days])
     model = fit(sample, event.baseline_days, coverage, len(used), feedback.part(0.1, 0.4))
-    parts = sightings.each(
-        lambda b: _count(model, residents_of(b), len(used)), feedback.part(0.4, 1)
-    )
-    residents, estimates = next(parts)
-    for more, others_estimates in parts:
-        residents += more
-        estimates = [one + other for one, other in zip(estimates, others_estimates, strict=True)]
-    return Displaced(residents, *(each.shared_out() for each in estimates))
+    homes = np.searchsorted(used, np.unique(sightings.spots.region[event.is_affected]))
+
+    def count(batch: Batch) -> tuple[int, list[Estimate]]:
+        residents = residents_of(batch)
+        parts = (_count(model, part, len(used), homes) for part in residents.in_parts(wanted))
+        return len(residents), reduce(_added, parts)
+
+    counts = sightings.each(count, feedback.part(0.4, 1))
+    residents, estimates = next(counts)
+    for more, theirs in counts:
+        residents, estimates = residents + more, _added(estimates, theirs)
+    return Displaced(residents, homes, *(each.shared_out() for each in estimates))
+
+
+def _added(these: list[Estimate], those: list[Estimate]) -> list[Estimate]:
+    return [one + other for one, other in zip(these, those, strict=True)]
 
 
 def _coverage(others: Integers, sample: Residents, event: Event, is_missing: Flags) -> Floats:
@@ -111,8 +124,9 @@ def _coverage(others: Integers, sample: Residents, event: Event, is_missing: Fla
     return coverage
 
 
-def _count(model: Model, residents: Residents, regions: int) -> tuple[int, list[Estimate]]:
-    beliefs, since = believe(model, residents), slice(model.baseline_days, None)
+def _count(model: Model, residents: Residents, regions: int, homes: Integers) -> list[Estimate]:
+    beliefs = believe(model, Evidence(residents, model).likelihoods(model))
+    since = slice(model.baseline_days, None)
     staying, arriving = beliefs.states[since, DISPLACED], beliefs.leaving[since]
     # The model may date a flight before the last night at home, the more so the fewer fled. That
     # would tell a group of one from a group of five.
@@ -131,11 +145,13 @@ def _count(model: Model, residents: Residents, regions: int) -> tuple[int, list[
 
     # Those who left again have not returned. A return is counted where the person first stayed.
     returned = np.minimum(returning.cumsum(axis=0), 1 - staying)
-    return len(residents), [
+    return [
         estimate(day, len(host), host, staying * has_left),
         estimate(day, len(host), host, arriving * ~is_home),
         estimate(day, len(host), host[0], returned),
-        estimate(residents.home, regions, host[-1], (staying * has_left)[-1]),
+        estimate(
+            np.searchsorted(homes, residents.home), len(homes), host[-1], (staying * has_left)[-1]
+        ),
     ]
 
 

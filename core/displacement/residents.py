@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, fields
 from typing import Any
 
@@ -13,28 +13,12 @@ from ..arrays import Flags, Floats, Integers
 from ..geometry import EARTH_RADIUS_KM, unit_vectors
 from ..readers.calls.sightings import Batch
 from ..sorting import is_first, most_frequent, runs, tally
+from ..traces.visits import NIGHT_WEIGHT, is_night
+from .event import Event
 from .handover import Outages
-from .visits import NIGHT_WEIGHT, is_night
 
 FEWEST_HOME_DAYS = 2  # with one, a visitor cannot be told from a resident
 UNSEEN, HOME, AWAY = range(3)
-
-
-@dataclass(frozen=True)
-class Event:
-    first_day: int  # of the baseline
-    day: int
-    last_day: int
-    is_affected: Flags  # for each spot
-    reach_km: float
-
-    @property
-    def baseline_days(self) -> int:
-        return self.day - self.first_day
-
-    @property
-    def days(self) -> int:
-        return self.last_day - self.first_day + 1
 
 
 @dataclass(frozen=True)
@@ -49,6 +33,12 @@ class Residents:
 
     def __len__(self) -> int:
         return len(self.home)
+
+    def in_parts(self, size: int) -> Iterator[Residents]:
+        """At least one."""
+        for first in range(0, max(len(self), 1), size):
+            tables = (getattr(self, each.name)[..., first : first + size] for each in fields(self))
+            yield Residents(*map(np.ascontiguousarray, tables))
 
     @classmethod
     def first_of(cls, parts: Iterable[Residents], most: int) -> Residents:

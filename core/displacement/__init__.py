@@ -1,0 +1,1 @@
+"""Displacement after an event, from sightings."""
