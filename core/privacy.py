@@ -30,7 +30,9 @@ def is_restricted(columns: Iterable[str]) -> bool:
 
 def without_numbers(text: str) -> str:
     """For quoting a cell or a name: what could be a phone number, and is no date, is hidden."""
-    return re.sub(r"(?!20\d\d[01]\d[0-3]\d(?!\d))(?<!\d)\d{7,}", lambda number: "#" * len(number[0]), text)
+    return re.sub(
+        r"(?!20\d\d[01]\d[0-3]\d(?!\d))(?<!\d)\d{7,}", lambda number: "#" * len(number[0]), text
+    )
 
 
 def define_pseudonyms(session: Session, keep_ids: bool) -> None:

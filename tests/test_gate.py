@@ -155,7 +155,9 @@ def test_hot_spots_of_calls_and_their_scores_do_not_depend_on_a_small_group(writ
 
 def test_a_phone_number_in_the_wrong_column_is_not_repeated(write, log):
     rows = [f"{n},2024-01-01 10:00:00,1" for n in range(20)] + ["1,2024-01-01 10:00:00,50931234567"]
-    calls = write("msisdn,time,cell\n" + "\n".join([*rows, "1,50931234567,1"]), "20240101_50931234567.csv")
+    calls = write(
+        "msisdn,time,cell\n" + "\n".join([*rows, "1,50931234567,1"]), "20240101_50931234567.csv"
+    )
     with own_session(log) as session:
         inputs = Inputs(calls, write("cell,region\n1,A\n", "towers.csv"))
         _, quality = import_calls(session, inputs, ImportCallSettings())
