@@ -17,7 +17,8 @@ from .metadata import ABOUT_KEY, about_from_json
 # Naming the drivers keeps a disguised file, such as a VRT, from sending GDAL to the network.
 _DRIVERS = ["GPKG", "GeoJSON", "ESRI Shapefile", "FlatGeobuf"]
 # Before 3.11.4, GDAL's fast reader of GeoPackages can hand over a batch that it is still filling.
-_STREAM_OPTIONS = {"OGR_GPKG_STREAM_BASE_IMPL": "YES"} if int(gdal.VersionInfo()) < 3110400 else {}
+# The slower one drops the offsets of times, so it can serve only the other tables.
+_SAFE_READER = {"OGR_GPKG_STREAM_BASE_IMPL": "YES"} if int(gdal.VersionInfo()) < 3110400 else {}
 
 
 def read_vector(path: Path) -> list[RawTable]:
@@ -62,6 +63,12 @@ def _read(
         with _explained(path):
             layer = dataset.GetLayerByName(name)
             fields = [field.GetName() for field in layer.schema]
+            has_times = any(
+                field.GetType() == ogr.OFTDateTime
+                for n, field in enumerate(layer.schema)
+                if n in places
+            )
+            config = {} if has_times else _SAFE_READER
             if subset:
                 layer.SetAttributeFilter(subset)
             else:
@@ -71,15 +78,15 @@ def _read(
             options = ["INCLUDE_FID=NO", "DATETIME_AS_STRING=YES"]
             reader = pa.RecordBatchReader.from_stream(layer.GetArrowArrayStreamInterface(options))
         with closing(reader):
-            while (batch := _next_batch(reader)) is not None:
+            while (batch := _next_batch(reader, config)) is not None:
                 done += len(batch)
                 progress(done / total)
                 columns = [batch[fields[n]] if n < len(fields) else batch[-1] for n in places]
                 yield numbered([getattr(each, "storage", each) for each in columns], places)
 
 
-def _next_batch(reader: pa.RecordBatchReader) -> pa.RecordBatch | None:
-    with gdal.config_options(_STREAM_OPTIONS):  # they hold for this thread only
+def _next_batch(reader: pa.RecordBatchReader, config: dict[str, str]) -> pa.RecordBatch | None:
+    with gdal.config_options(config):  # they hold for this thread only
         return next(iter(reader), None)
 
 

@@ -181,8 +181,14 @@ def test_day_one_ends_with_a_page_and_a_spreadsheet_by_p_code(run, real_data, wr
     assert "60 subscribers are displaced" in first
     assert "HT0111" in first
     assert "The main destination is Port-au-Prince" in second
+    del layer  # QGIS keeps an exception, and so this frame, until GDAL is gone
     with pytest.raises(QgsProcessingException, match="no data for 2030-01-01"):
-        run("briefing", INPUT=[layer], DAY="2030-01-01", OUTPUT=tmp_path / "b.pdf")
+        run(
+            "briefing",
+            INPUT=[str(tmp_path / "a.gpkg")],
+            DAY="2030-01-01",
+            OUTPUT=tmp_path / "b.pdf",
+        )
 
 
 @pytest.mark.parametrize("percent", [10, 50, 65, 75])
