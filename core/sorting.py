@@ -45,6 +45,11 @@ def sort_rows(*columns: NDArray[Any]) -> list[Integers]:
     return unpacked[::-1]
 
 
+def pair_key(first: Integers, second: Integers) -> Integers:
+    """One number for each pair of 32-bit numbers."""
+    return (first.astype(np.int64) << 32) + second
+
+
 def is_first(*columns: NDArray[Any]) -> Flags:
     """Whether each row differs from the one before it."""
     differs = np.zeros(len(columns[0]), bool)

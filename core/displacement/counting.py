@@ -132,6 +132,7 @@ def _count(model: Model, residents: Residents, regions: int, homes: Integers) ->
     # would tell a group of one from a group of five.
     is_home = residents.seen[since] == HOME
     has_left = np.maximum.accumulate(residents.seen[since] == AWAY) | ~is_home
+    gone = staying * has_left
     host = _hosts(residents.seen[since], residents.host[since], regions)
     returning = np.maximum(arriving - np.diff(staying, axis=0, prepend=0), 0)
     day = np.arange(len(host))[:, None]
@@ -146,12 +147,10 @@ def _count(model: Model, residents: Residents, regions: int, homes: Integers) ->
     # Those who left again have not returned. A return is counted where the person first stayed.
     returned = np.minimum(returning.cumsum(axis=0), 1 - staying)
     return [
-        estimate(day, len(host), host, staying * has_left),
+        estimate(day, len(host), host, gone),
         estimate(day, len(host), host, arriving * ~is_home),
         estimate(day, len(host), host[0], returned),
-        estimate(
-            np.searchsorted(homes, residents.home), len(homes), host[-1], (staying * has_left)[-1]
-        ),
+        estimate(np.searchsorted(homes, residents.home), len(homes), host[-1], gone[-1]),
     ]
 
 

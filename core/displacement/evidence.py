@@ -31,11 +31,12 @@ class Evidence:
         for day, is_unseen in enumerate(residents.seen[:-1] == UNSEEN):
             self.silence[day + 1] = np.minimum(self.silence[day] + 1, LONGEST_SPELL) * is_unseen
         self.calls = self.calls * model.spells.astype(np.float32)[self.silence]
-        self.arrivals = np.nonzero(outings(residents)[0])
+        trips = outings(residents)
+        self.arrivals = np.nonzero(trips[0])
         self.hosts = residents.host[self.arrivals]
         self.habit, by_day = (
             self._habit(days[before], usual)
-            for days, usual in zip(outings(residents), model.usual_habits, strict=True)
+            for days, usual in zip(trips, model.usual_habits, strict=True)
         )
         # With no tower at home, a call from work becomes the last of the day.
         self.exposed = self.is_cut_off * by_day

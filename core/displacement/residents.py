@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from ..arrays import Flags, Floats, Integers
 from ..geometry import EARTH_RADIUS_KM, unit_vectors
 from ..readers.calls.sightings import Batch
-from ..sorting import is_first, most_frequent, runs, tally
+from ..sorting import is_first, most_frequent, pair_key, runs, tally
 from ..traces.visits import NIGHT_WEIGHT, is_night
 from .event import Event
 from .handover import Outages
@@ -129,8 +129,8 @@ class Evenings:
         # A trip is in one week, and work in most.
         workers, zones, weeks = tally(*tally(person[before], zone[before], day[before] // 7)[:2])
         is_work = weeks >= max(self._event.baseline_days // 14, 2)
-        jobs = (workers[is_work].astype(np.int64) << 32) + zones[is_work]
-        is_at_work = np.isin((person.astype(np.int64) << 32) + zone, jobs)
+        jobs = pair_key(workers[is_work], zones[is_work])
+        is_at_work = np.isin(pair_key(person, zone), jobs)
         is_handed_over = outages.is_standing_in[self._spots.tower[self.spot[rows]], day]
         return np.asarray(is_out & (is_at_work | is_handed_over))
 

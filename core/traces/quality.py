@@ -54,10 +54,10 @@ class Quality:
             for flags in (activity.is_missing, activity.is_partial)
         )
         self.is_partial &= self.has_data
-        self.faults = [*self._rejections(), *self._gaps(), *self._outages()]
-        self.faults += map(describe_change, activity.id_changes)
+        found = [*self._gaps(), *self._outages(), *map(describe_change, activity.id_changes)]
+        self.faults = [*self._rejections(), *found]
         session.feedback.info(self.summary)
-        for fault in self.faults[len(self._rejections()) :]:  # the account has logged the others
+        for fault in found:  # the account has logged the rejections
             session.feedback.warn(fault)
 
     @property

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from ..arrays import Floats, Integers, ranked
-from ..sorting import runs, sums
+from ..sorting import pair_key, runs, sums
 from .visits import Stays
 
 
@@ -17,7 +17,7 @@ def runs_of(found: Stays, weight: Integers) -> tuple[Stays, Integers]:
 
 def pairs_of(found: Stays) -> Integers:
     """A small number for each person and region."""
-    return ranked((found.person.astype(np.int64) << 32) + found.region)[0]
+    return ranked(pair_key(found.person, found.region))[0]
 
 
 def best_path(found: Stays, weight: Integers, penalty: Floats) -> Stays:

@@ -18,7 +18,6 @@ from ...privacy import define_pseudonyms, without_numbers
 from ...regions import Regions
 from ...session import Session
 from ...settings.traces import CallSettings
-from ...sql import literals
 from .. import times
 from ..platforms import define_macros
 from ..raw import RawTable, Reason, Source
@@ -73,7 +72,7 @@ def read_sightings(
     if sheets:
         named = (CALLS.recognise(table.columns).get("cell") for table in tables)
         read_towers(session, sheets, chosen.get("place") or next(filter(None, named), ""))
-        count_towers = partial(_count_towers, session)
+        count_towers = partial(known_towers, session)
     plans = plan_calls(tables, chosen, count_towers, feedback)
     define_macros(session)
     session.run(file_people_sql(plans))
@@ -133,10 +132,6 @@ def _part_from_towers(
     if sheets:
         session.feedback.info(f"Towers from {listed([sheet.name for sheet in sheets])}.")
     return records, sheets
-
-
-def _count_towers(session: Session, ids: Sequence[str]) -> int:
-    return known_towers(session, literals(ids))
 
 
 def _sources(plans: Sequence[Plan]) -> tuple[str, ...]:

@@ -8,6 +8,7 @@ from dataclasses import replace
 from ...errors import CrossingsError
 from ...feedback import counted
 from ...session import Session
+from ...sql import literals
 from .. import positions, times
 from ..headers import simplified
 from ..plain_posts import plain_layout
@@ -67,10 +68,10 @@ def read_towers(session: Session, tables: Sequence[RawTable], id_column: str) ->
     _name_towers(session)
 
 
-def known_towers(session: Session, ids: str) -> int:
-    """How many of a list of ids, given as SQL, are in the sheet."""
+def known_towers(session: Session, ids: Sequence[str]) -> int:
+    """How many of these ids are in the sheet."""
     return int(
-        session.row(f"""SELECT count(*) FROM unnest({ids}) AS each(id)
+        session.row(f"""SELECT count(*) FROM unnest({literals(ids)}) AS each(id)
             WHERE loose_name(tower_name(id)) IN (SELECT loose_name(name) FROM towers)""")[0]
     )
 
