@@ -107,6 +107,11 @@ class Directory:
     def children(self, name: str) -> list[int]:
         return self._children.get(self._key[name], [])
 
+    def are_mostly_parents(self, names: Collection[str]) -> bool:
+        """As when provinces are named, and the regions are districts."""
+        own = sum(bool(self.candidates(name)) for name in names)
+        return 2 * own < sum(bool(self.children(name)) for name in names)
+
     def parents_among(self, names: Iterable[str]) -> Regions:
         """The larger regions that these names stand for, each made of its children."""
         found: dict[tuple[int, ...], list[str]] = defaultdict(list)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -12,13 +11,13 @@ import numpy as np
 
 from .. import arrays
 from ..about import About, Kind
-from ..errors import CrossingsError
 from ..feedback import counted, listed
 from ..readers.flow_columns import SIDES
 from ..readers.flows import FlowRows
 from ..regions import Directory, Regions, keys_of
 from ..results import Result
 from ..session import Session
+from ..settings.declare import pairs_in
 
 NAMES_LISTED, MOST_SUGGESTED = 15, 200
 
@@ -54,15 +53,16 @@ def match_ends(
 
     With `keep_unmatched`, such names become regions of their own.
     """
-    ends, renames = {side: written_ends(session, side) for side in SIDES}, _renames(renamed)
+    ends, renames = (
+        {side: written_ends(session, side) for side in SIDES},
+        pairs_in(renamed, "RENAME", "Old=New, Other=Code"),
+    )
     texts = {value for side in ends.values() for end in side for value in end.values if value}
     key = keys_of(session, [*texts, *renames])
     renames = {key[old]: new for old, new in renames.items()}
     meant = {text: renames.get(key[text], text) for text in texts}
     directory = Directory(session, regions, meant.values())
-    if 2 * sum(bool(directory.candidates(name)) for name in meant.values()) < sum(
-        bool(directory.children(name)) for name in meant.values()
-    ):
+    if directory.are_mostly_parents(meant.values()):
         regions = directory.parents_among(meant.values())
         directory = Directory(session, regions, meant.values())
     key = keys_of(session, meant.values())
@@ -156,13 +156,3 @@ def _names(
     best = max(range(len(columns)), key=fit)
     session.feedback.info(f'The {side} is in "{columns[best]}".')
     return [(row[best], [v for n, v in enumerate(row) if v and n != best]) for row in values]
-
-
-def _renames(text: str) -> dict[str, str]:
-    pairs = [part.split("=") for part in re.split("[,;\n]", text) if part.strip()]
-    if wrong := [pair for pair in pairs if len(pair) != 2 or not all(map(str.strip, pair))]:
-        raise CrossingsError(
-            f'RENAME has "{"=".join(wrong[0]).strip()}".',
-            "Write pairs such as Old=New, Other=Code.",
-        )
-    return {old.strip(): new.strip() for old, new in pairs}

@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from .. import arrays
 from .days import parse_day
-from .headers import Vocabulary, simplified
+from .headers import Vocabulary, rank, simplified, words_of
 from .raw import Progress, RawTable, numbered
 
 SIDES = {
@@ -50,31 +50,20 @@ VOCABULARY = _FlowVocabulary(
 )
 
 
-def _rank(name: str, known: str) -> int:
-    """How early the best word of a column's name comes among these; 99 if none does."""
-    words = _words(name)
-    return next((n for n, word in enumerate(known.split()) if simplified(word) in words), 99)
-
-
-def _words(name: str) -> set[str]:
-    spaced = re.sub("(?<=[a-z])(?=[A-Z][a-z])", " ", name[:200]).replace("IDP s", "IDPs")
-    return set(map(simplified, re.findall(r"[^\W\d_]+", spaced)))
-
-
 def people_of(columns: Sequence[str]) -> str | None:
     """The column of people, unless two are equally likely."""
-    counts = [name for name in columns if not _words(name) & _NOT_PEOPLE]
-    ranked = sorted((_rank(name, _PEOPLE), len(_words(name)), name) for name in counts)
+    counts = [name for name in columns if not words_of(name) & _NOT_PEOPLE]
+    ranked = sorted((rank(name, _PEOPLE), len(words_of(name)), name) for name in counts)
     is_clear = ranked and ranked[0][0] < 99 and ranked[0][:2] not in (r[:2] for r in ranked[1:])
     return ranked[0][2] if is_clear else None
 
 
 def sides_of(columns: Sequence[str]) -> dict[str, Sequence[str]]:
     """Every column that may name an origin or a destination: a code, a name, a parent."""
-    places = [name for name in columns if not _words(name) & _NOT_A_PLACE]
+    places = [name for name in columns if not words_of(name) & _NOT_A_PLACE]
     found: dict[str, Sequence[str]] = {}
     for side, other in (SIDES, reversed(SIDES)):
-        own = [name for name in places if _rank(name, SIDES[side]) < _rank(name, SIDES[other])]
+        own = [name for name in places if rank(name, SIDES[side]) < rank(name, SIDES[other])]
         found[side] = sorted(own, key=lambda name: simplified(name) != side)
     return found
 

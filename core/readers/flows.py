@@ -11,12 +11,13 @@ from ..privacy import is_restricted
 from ..session import Session
 from ..settings.flows import FlowSettings
 from . import times
+from .day_cells import day_sql
 from .features import Features, only_table, read_features, settle_numbers
 from .flow_columns import SIDES, VOCABULARY, as_long, people_of, sides_of
 from .headers import simplified
-from .post_plans import listing
+from .post_plans import found_columns, listing
 from .raw import RawTable, Reason, Source
-from .scan import NOTHING, Cells, Scan
+from .scan import Cells, Scan
 from .sources import open_tables
 
 _LAST_OF_MONTH = "day(time + INTERVAL 1 DAY) = 1"
@@ -42,8 +43,7 @@ def read_flow_rows(session: Session, source: Source, settings: FlowSettings) -> 
             "Use flows that are counted already, such as the OUTPUT of Migrations.",
         )
     table, reshaping = as_long(table) if not chosen else (table, "")
-    if unknown := [name for name in chosen.values() if not table.find(name)]:
-        raise CrossingsError(f'{table.name} has no column "{unknown[0]}".', listing(table))
+    chosen = found_columns(table, chosen)
     columns = VOCABULARY.recognise(table.columns)
     taken = [*columns.values(), *chosen.values()]
     if people := people_of([name for name in table.columns if name not in taken]):
@@ -59,7 +59,7 @@ def read_flow_rows(session: Session, source: Source, settings: FlowSettings) -> 
                 f"{role.upper()}_COLUMN. {listing(table)}",
             )
     cells = Cells(table)
-    day = _day(cells, columns)
+    day = day_sql(cells, columns)
     roles = {side: f"[{', '.join(map(cells, sides[side]))}]" for side in SIDES}
     count, status = cells(columns["people"]), cells(columns.get("status", ""))
     is_hidden = rf"""coalesce(
@@ -87,28 +87,6 @@ def read_flow_rows(session: Session, source: Source, settings: FlowSettings) -> 
         + f". {reshaping}".rstrip()
     )
     return FlowRows(table, features, sides, is_dated)
-
-
-def _day(cells: Cells, columns: dict[str, str]) -> str:
-    """A year, a month or a week stands for its first day."""
-    name, year = simplified(columns.get("time", "")), f"exact_id({cells(columns.get('year', ''))})"
-    if not name:
-        return (
-            f"{year} || CASE WHEN strlen({year}) = 4 THEN '-01' ELSE '' END"
-            if "year" in columns
-            else NOTHING
-        )
-    day = f"exact_id({cells(columns['time'])})"
-    if "year" in columns:  # and a month or week of it
-        day = rf"""CASE WHEN {day} SIMILAR TO '\d\d?' THEN {year} || '-' || lpad({day}, 2, '0')
-            WHEN {day} SIMILAR TO '\pL+' THEN {day} || ' ' || {year} ELSE {day} END"""
-    week = r"(\d{4})-?[Ww]?(\d\d)" if "week" in name or "semaine" in name else r"(\d{4})-?W(\d\d)"
-    of_year, number = (f"regexp_extract({day}, '{week}', {n})::INTEGER" for n in (1, 2))
-    monday = f"date_trunc('week', make_date({of_year}, 1, 4))::DATE + 7 * ({number} - 1)"
-    return rf"""CASE WHEN {day} SIMILAR TO '{week}' THEN ({monday})::VARCHAR
-        WHEN {day} SIMILAR TO '\d{{4}}(\d\d)?'
-            THEN left({day}, 4) || '-' || rpad({day}[5:], 2, '01')
-        ELSE {day} END"""
 
 
 def _add_periods(

@@ -24,6 +24,17 @@ def simplified(name: str) -> str:
     return "".join(filter(str.isalnum, letters))
 
 
+def rank(name: str, known: str) -> int:
+    """How early the best word of a column's name comes among these; 99 if none does."""
+    words = words_of(name)
+    return next((n for n, word in enumerate(known.split()) if simplified(word) in words), 99)
+
+
+def words_of(name: str) -> set[str]:
+    spaced = re.sub("(?<=[a-z])(?=[A-Z][a-z])", " ", name[:200]).replace("IDP s", "IDPs")
+    return set(map(simplified, re.findall(r"[^\W\d_]+", spaced)))
+
+
 def _matcher(name: str) -> Callable[[str, str], bool] | None:
     return str.endswith if name.startswith("*") else str.startswith if name.endswith("*") else None
 

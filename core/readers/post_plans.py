@@ -36,7 +36,7 @@ def plan_posts(
     """`needs` are the roles that a tool cannot do without; `chosen` is role to column."""
     for name in chosen.values():
         if not any(table.find(name) for table in tables):
-            raise CrossingsError(f'{tables[0].name} has no column "{name}".', listing(tables[0]))
+            raise no_such_column(tables[0], name)
     plans, strangers, explained = [], [], set()
     for table in tables:
         cells = Cells(with_centres(table))
@@ -108,6 +108,17 @@ def _require(plan: Plan, needs: Collection[str]) -> None:
         + 'For one column with "latitude, longitude", give its name for both. ' * ("lat" in lacking)
         + listing(table),
     )
+
+
+def found_columns(table: RawTable, chosen: Mapping[str, str]) -> dict[str, str]:
+    """The columns that the user chose for some roles, as the table spells them."""
+    if unknown := [name for name in chosen.values() if not table.find(name)]:
+        raise no_such_column(table, unknown[0])
+    return {role: str(table.find(name)) for role, name in chosen.items()}
+
+
+def no_such_column(table: RawTable, name: str) -> CrossingsError:
+    return CrossingsError(f'{table.name} has no column "{name}".', listing(table))
 
 
 def listing(table: RawTable) -> str:

@@ -41,6 +41,8 @@ class Reason(Enum):
     NEGATIVE = "a negative number of people"
     NO_VALUE = "no readable number"
     REPEAT = "a repeat of an earlier row"
+    SUBTOTAL = "a total of other rows"
+    NO_SERIES = "no name of a series"
     OPEN_QUOTE = "a quotation mark that is never closed"
 
     @property

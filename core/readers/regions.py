@@ -76,11 +76,11 @@ def read_regions(session: Session, source: Source) -> Regions:
     session.run(f"CREATE OR REPLACE TABLE regions AS {REGIONS.select(rows, REGIONS.columns)}")
     codes, names = zip(*session.rows("SELECT code, coalesce(name, code) FROM regions"), strict=True)
     rows_of_labels = session.rows("SELECT labels FROM outlines WHERE problem IS NULL")
-    aliases, parents = _own_and_parents([row for (row,) in rows_of_labels])
+    aliases, parents = own_and_parents([row for (row,) in rows_of_labels])
     return Regions(table.name, codes, names, shapes, aliases, parents)
 
 
-def _own_and_parents(
+def own_and_parents(
     rows: Sequence[Sequence[str | None]],
 ) -> tuple[list[list[str]], list[list[str]]]:
     filled = [list(filter(None, column)) for column in zip(*rows, strict=True)]

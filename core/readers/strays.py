@@ -21,10 +21,13 @@ def is_plausible(session: Session, table: str) -> str:
     return "(time::DATE BETWEEN '{}' AND '{}')".format(*bulk_of(days)) if days else "true"
 
 
-def bulk_of(days: Sequence[tuple[date, int]]) -> tuple[date, date]:
-    """The first and last day that are not stray, from the rows on each day, in order."""
+def bulk_of(days: Sequence[tuple[date, int]], few: float = 0) -> tuple[date, date]:
+    """The first and last day that are not stray, from the rows on each day, in order.
+
+    `few` is the most rows that can be stray at either end.
+    """
     total = sum(rows for _, rows in days)
-    few = max(1, total * STRAY_SHARE) if total >= FEWEST_ROWS else 0
+    few = few or (max(1, total * STRAY_SHARE) if total >= FEWEST_ROWS else 0)
     return _edge(days, few), _edge(days[::-1], few)
 
 

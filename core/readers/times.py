@@ -203,7 +203,8 @@ def _month_first(
     }
     everywhere = {proven for proof in proofs.values() for proven in proof}
     remedy = (
-        "Run the import tool with DATE_ORDER set to day_first or month_first, and use its output."
+        "Set DATE_ORDER to day_first or month_first. Where a tool has no such option, run the "
+        "import tool with it, and use its output."
     )
     result = {}
     for file, days in by_file.items():

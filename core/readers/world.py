@@ -33,6 +33,7 @@ OTHER_NAMES = {
     "IR": "Iran (Islamic Republic of)|Iran (Islamic Rep. of)",
     "LA": "Lao People's Democratic Republic|Lao People's Dem. Rep.",
     "MD": "Republic of Moldova|Rep. of Moldova",
+    "MK": "fYRoM|The former Yugoslav Republic of Macedonia",
     "PS": "State of Palestine",
     "RU": "Russian Federation",
     "SY": "Syrian Arab Republic|Syrian Arab Rep.",

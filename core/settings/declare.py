@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, fields
 from enum import Enum
@@ -79,3 +80,14 @@ def _shown(value: object) -> object:
         return value.name.lower()
     is_file = isinstance(value, str) and os.path.isfile(value)
     return os.path.basename(str(value)) if is_file else value  # a path may name the user
+
+
+def pairs_in(text: str, name: str, example: str) -> dict[str, str]:
+    """The pairs of a setting that is typed like the example. 3,000 is one number."""
+    parts = re.split(r"[;\n]|(?<!\d),|,(?!\d{3}(?![^,;=]*=))", text)
+    pairs = [part.split("=") for part in parts if part.strip()]
+    if wrong := [pair for pair in pairs if len(pair) != 2 or not all(map(str.strip, pair))]:
+        raise CrossingsError(
+            f'{name} has "{"=".join(wrong[0]).strip()}".', f"Write pairs such as {example}."
+        )
+    return {key.strip(): value.strip() for key, value in pairs}

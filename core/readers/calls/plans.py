@@ -13,7 +13,7 @@ from ..documents import JsonTable
 from ..plain_posts import plain_layout
 from ..platforms import Roles, recognise_platform
 from ..positions import with_centres
-from ..post_plans import listing, post_roles
+from ..post_plans import listing, no_such_column, post_roles
 from ..raw import RawTable
 from ..scan import NOTHING, Cells, Plan
 from .columns import CALLS
@@ -36,7 +36,7 @@ def plan_calls(
     """A plan has only the roles that its table has. `count_towers` is None without a sheet."""
     for name in chosen.values():
         if not any(_find(table, name) for table in tables):
-            raise CrossingsError(f'{tables[0].name} has no column "{name}".', listing(tables[0]))
+            raise no_such_column(tables[0], name)
     plans, strangers, explained = [], [], set()
     for table in tables:
         feedback.check()
