@@ -26,6 +26,8 @@ if TYPE_CHECKING:
 
 LIBRARIES = ("duckdb", "numpy", "pyarrow", "pyproj", "shapely")
 
+_REMEDIES = {"statsmodels": "Use METHOD=0, which does without, or add it to QGIS's Python."}
+
 Outcome = TypeVar("Outcome")
 
 
@@ -160,13 +162,14 @@ def _attempt(work: Callable[[], Outcome]) -> Outcome | str:
     except CrossingsError as error:
         return str(error)
     except ModuleNotFoundError as error:
-        return str(_not_installed([str(error.name)]))
+        return str(_not_installed([str(error.name).partition(".")[0]]))
     except Cancelled:
         return "Cancelled. No output was changed."
 
 
 def _not_installed(libraries: list[str]) -> CrossingsError:
+    usual = "The current Windows installer of QGIS includes it; elsewhere, add it to QGIS's Python."
     return CrossingsError(
         f"This needs {', '.join(libraries)}, which this QGIS does not have.",
-        "The current Windows installer of QGIS includes it; elsewhere, add it to QGIS's Python.",
+        _REMEDIES.get(libraries[0], usual),
     )

@@ -12,6 +12,7 @@ from .displacement import Displacement
 from .emerging_hotspots import EmergingHotspots
 from .filter_posts import FilterPosts
 from .flow_map import FlowMap
+from .forecast import Forecast
 from .hotspots import Hotspots
 from .import_calls import ImportCalls
 from .import_posts import ImportPosts
@@ -22,7 +23,7 @@ from .tune_migrations import TuneMigrations
 TOOLS = (
     *(ImportPosts, FilterPosts, Hotspots, EmergingHotspots),
     *(ImportCalls, Migrations, TuneMigrations, Displacement),
-    *(FlowMap, Chord, Briefing),
+    *(FlowMap, Chord, Forecast, Briefing),
 )
 
 

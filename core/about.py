@@ -15,6 +15,7 @@ class Kind(Enum):
     SIGHTINGS = "sightings"
     FLOWS = "flows"
     DISPLACEMENT = "displacement"
+    FORECAST = "forecast"
 
 
 @dataclass(frozen=True)
@@ -30,3 +31,5 @@ class About:
     largest: float = 0  # of the values that the style classes
     unshown: float = 0  # the people known to be in suppressed groups, on the last day
     unit: str = "people"  # or subscribers
+    verdict: str = ""  # how a forecast did in its back-test
+    past: tuple[tuple[str, date, float | None], ...] = ()  # the latest values of its main series

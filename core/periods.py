@@ -68,6 +68,11 @@ def span(first: date, last: date) -> str:
     return " ".join([*spelt(first)[: 3 - shared], "to", *spelt(last)])
 
 
+def short_day(day: date, *, with_year: bool) -> str:
+    """'18 Aug', for an axis."""
+    return f"{day.day} {_MONTHS[day.month - 1][:3]}" + f" {day.year}" * with_year
+
+
 # strftime would follow the machine's language, which the sentence around it does not.
 _MONTHS = (
     "January February March April May June July August September October November December"

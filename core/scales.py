@@ -25,6 +25,11 @@ def class_limits(about: About) -> list[float]:
     return sorted(limit for limit in limits if limit > smallest)
 
 
+def roughly(value: float, digits: int = 3) -> str:
+    """'12,300' for 12,345: more digits would claim more than a forecast knows."""
+    return f"{float(f'{value:.{digits}g}'):,.0f}"
+
+
 def short_number(value: float) -> str:
     """'500', '2k', '1.5M'."""
     size, letter = next(pair for pair in ((1e6, "M"), (1e3, "k"), (0, "")) if value >= pair[0])

@@ -65,6 +65,11 @@ def label_counts(axes: Axes, most_ticks: int = 10) -> None:
     axes.grid(axis="y", color="#e4e7eb")
 
 
+def cut_short(name: str, characters: int) -> str:
+    name = " ".join(name.split())
+    return name if len(name) <= characters else f"{name[: characters - 1]}…"
+
+
 def say_nothing_to_show(axes: Axes, why: str) -> None:
     axes.set_axis_off()
     axes.text(0.5, 0.5, why, ha="center", color=MUTED, transform=axes.transAxes)

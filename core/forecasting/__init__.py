@@ -1,0 +1,1 @@
+"""Forecasts of counts. Arrays run over origins, then series, then steps ahead."""

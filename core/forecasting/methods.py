@@ -1,0 +1,70 @@
+"""From a setting to a prediction."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ..arrays import Floats
+from ..feedback import Feedback, counted
+from ..settings.forecasts import Method
+from ..steps import Steps
+from .leads import CLEAR_EVIDENCE
+from .prediction import Prediction
+from .route import RouteForecasts, route_forecasts
+from .spread import calibrated
+
+NOTABLE_WEIGHT, NOTABLE_CLOSURE = 0.25, 30
+
+DESCRIPTIONS = {
+    Method.BEST: "Each series is a blend of its own past and of the series that run ahead of it. "
+    "Ranges come from the errors made so far.",
+    **{
+        method: f"{name} for each series alone, after Havas et al. (2021), cut off at zero."
+        for method, name in {
+            Method.PAPER: "ARIMA(1,1,1)",
+            Method.AR: "AR by AIC",
+            Method.ARMA: "ARMA by AIC",
+            Method.ARIMA: "ARIMA by AIC",
+            Method.SARIMA: "SARIMA by AIC",
+            Method.PAPER_SARIMA: "SARIMA(1,1,1)(1,1,1)",
+            Method.DLM: "A dynamic linear model",
+        }.items()
+    },
+}
+
+
+def predict(
+    values: Floats,
+    names: Sequence[str],
+    steps: Steps,
+    method: Method,
+    horizon: int,
+    first_origin: int,
+    feedback: Feedback,
+) -> Prediction:
+    """From `first_origin` and from each step after it, with nothing that came later."""
+    if method is not Method.BEST:
+        from .published import published_prediction
+
+        return published_prediction(
+            values, horizon, first_origin, method, steps.season, feedback
+        ).in_people()
+    found = route_forecasts(values, horizon, steps.is_daily, feedback.part(0, 0.7))
+    remarks = [_remark(found, number, names, steps.noun) for number in range(len(names))]
+    return calibrated(found.means, values, first_origin, remarks, feedback.part(0.7, 1)).in_people()
+
+
+def _remark(found: RouteForecasts, number: int, names: Sequence[str], noun: str) -> str:
+    if 0 < (closed := int(found.closed_steps[number])) <= NOTABLE_CLOSURE:
+        return f"Far below its usual level for {counted(closed, noun)}, and taken to stay there"
+    leads, lags, evidence = (each[number] for each in found.leads)
+    weights, clear = found.weights[number], leads[(evidence > CLEAR_EVIDENCE) & (leads != number)]
+    shares = {lead: weights[leads == lead].sum() for lead in clear}
+    followed = [
+        f"{names[lead]} by {counted(lags[np.argmax(weights * (leads == lead))], noun)}"
+        for lead in sorted(shares, key=shares.__getitem__, reverse=True)
+        if shares[lead] >= NOTABLE_WEIGHT
+    ]
+    return f"Follows {' and '.join(followed)}" if followed else ""

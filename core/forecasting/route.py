@@ -1,0 +1,122 @@
+"""The default method: each series as a blend of its own past and of the series that lead it.
+
+The blend is learned for one step, and then run forward for all series together. So a boat that
+lands today reaches the third border downstream through the two between.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from ..arrays import Floats
+from ..feedback import Feedback
+from .blending import best_weights
+from .guesses import OWN_PRIOR, PLAIN, YARDSTICKS, own_guesses, route_guesses, signals
+from .history import delayed, fading_mean, share
+from .leads import LEADS, LONGEST_LAG, Leads, likeliest_leads, whose_turn
+from .levels import QUICK, SLOW, SPEEDS, running_levels
+from .weekdays import WEEK, weekday_factors
+
+REFIT_STEPS = 5  # counted from the first step, so that later days change no earlier forecast
+WINDOW, KEEP = 200, 0.99  # the steps that a fit sees, and how each counts against the next
+ERRORS_KEEP = 0.85
+PRIOR_STEPS, NOISE_STEPS = 3.0, 6.0  # the pull to the prior, and the further pull on a noisy lead
+
+_OWN = len(OWN_PRIOR)
+_PRIOR = np.concatenate([OWN_PRIOR, np.zeros(LEADS * len(YARDSTICKS))])
+
+
+class RouteForecasts(NamedTuple):
+    means: Floats  # from every origin
+    leads: Leads  # as learned last
+    weights: Floats  # of those
+    closed_steps: Floats  # by series, at the end
+
+
+@dataclass(frozen=True)
+class _Past:
+    """All that the fits need. No row depends on a later one."""
+
+    values: Floats  # without the weekly rhythm, and with gaps filled
+    levels: Floats
+    levels_before: Floats
+    signals: Floats  # begins LONGEST_LAG steps early
+    emphasis: Floats  # on each error: 0 in a gap, and less where errors were large anyway
+
+
+def route_forecasts(
+    values: Floats, horizon: int, is_daily: bool, feedback: Feedback
+) -> RouteForecasts:
+    steps, series = values.shape
+    factors = weekday_factors(values) if is_daily else np.ones((steps, series, WEEK))
+    own_factors = delayed(factors[..., 0], 1, 1)
+    levels, closed_steps = running_levels(values / own_factors, own_factors)
+    past = _past(values / own_factors, own_factors.clip(max=1), levels)
+    means, leads = np.empty((steps, series, horizon)), Leads.none(series)
+    for refit, origin in enumerate(range(0, steps, REFIT_STEPS)):
+        feedback.progress(origin / steps)
+        weights = _fit(past, origin, leads, refit)
+        origins = slice(origin, origin + REFIT_STEPS)
+        means[origins] = _run_forward(past, origins, leads, weights, horizon)
+    means *= factors[..., np.arange(horizon) % WEEK]
+    of_leads = weights[:, _OWN:].reshape(series, LEADS, -1).sum(-1)
+    return RouteForecasts(means, leads, of_leads, closed_steps[-1])
+
+
+def _past(values: Floats, trust: Floats, levels: Floats) -> _Past:
+    before = delayed(levels, 1, 0)
+    guess = own_guesses(before) @ OWN_PRIOR
+    has_begun = delayed(np.isfinite(values).cumsum(0), 1, 0) > 0
+    errors = np.where(has_begun, (values - guess) * trust, np.nan)
+    usual = np.sqrt(fading_mean(errors**2, ERRORS_KEEP) + (0.01 * (guess + 1)) ** 2)
+    trust = np.isfinite(values) * trust
+    filled = trust * np.nan_to_num(values) + (1 - trust) * levels[..., QUICK]
+    sent = signals(filled, levels, before)
+    sent = np.concatenate([sent[:1].repeat(LONGEST_LAG, axis=0), sent])
+    return _Past(filled, levels, before, sent, share(has_begun * trust, usual))
+
+
+def _fit(past: _Past, origin: int, leads: Leads, refit: int) -> Floats:
+    """The weights of each series' guesses. Also brings `leads` up to date."""
+    steps = np.arange(max(origin + 1 - WINDOW, 0), origin + 1)
+    fading = KEEP ** (origin - steps)
+    emphasis = past.emphasis[steps] * np.sqrt(fading)[:, None]
+    values, levels = past.values[steps], past.levels_before[steps]
+    own = own_guesses(levels)
+
+    turn, guess = whose_turn(refit, values.shape[1]), own @ OWN_PRIOR
+    found = likeliest_leads(
+        past.signals[steps[0] : origin + LONGEST_LAG, :, PLAIN],
+        *((each * emphasis)[:, turn] for each in (levels[..., SLOW], guess, values - guess)),
+    )
+    for known, new in zip(leads, found, strict=True):
+        known[turn] = new
+
+    received = past.signals[(steps + LONGEST_LAG)[:, None, None] - leads.lags, leads.series]
+    errors = np.concatenate([own, route_guesses(received, levels)], axis=-1)
+    errors -= values[..., None]
+    errors *= emphasis[..., None]
+    noise = np.einsum("tsk,tsk->sk", errors, errors) / fading.sum()
+    pull = PRIOR_STEPS + NOISE_STEPS * noise * (_PRIOR == 0)
+    is_used = np.ones(pull.shape, bool)
+    is_used[:, _OWN:] = leads.is_likely.repeat(len(YARDSTICKS), axis=1)
+    return best_weights(errors.transpose(1, 2, 0), _PRIOR, pull, is_used)
+
+
+def _run_forward(
+    past: _Past, origins: slice, leads: Leads, weights: Floats, horizon: int
+) -> Floats:
+    levels = past.levels[origins]
+    latest = np.arange(len(past.levels))[origins, None] + np.arange(1, LONGEST_LAG + 1)
+    sent = np.pad(past.signals[latest], [(0, 0), (0, horizon), (0, 0), (0, 0)])
+    means = []
+    for step in range(LONGEST_LAG, LONGEST_LAG + horizon):
+        received = sent[:, step - leads.lags, leads.series]
+        guesses = np.concatenate([own_guesses(levels), route_guesses(received, levels)], axis=-1)
+        means.append((guesses * weights).sum(-1).clip(0))
+        before, levels = levels, levels + SPEEDS * (means[-1][..., None] - levels)
+        sent[:, step] = signals(means[-1], levels, before)
+    return np.stack(means, axis=-1)
