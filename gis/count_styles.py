@@ -49,7 +49,7 @@ Rule = tuple[str, str, QgsSymbol]  # its label, its filter and its look
 def style_flows(layer: QgsVectorLayer, about: About) -> None:
     dots = QgsLineSymbol.createSimple({"color": "#8078828c", "width": "0.18", "line_style": "dot"})
     rules = [(*rule, _arrow(*ARROWS[look])) for rule, look in _classes("people", about)]
-    renderer = _renderer([*rules, (f"{FEW} (suppressed)", '"people" IS NULL', dots)])
+    renderer = rule_renderer([*rules, (f"{FEW} (suppressed)", '"people" IS NULL', dots)])
     largest_on_top = QgsFeatureRequest.OrderByClause('"people"', True, True)
     renderer.setOrderBy(QgsFeatureRequest.OrderBy([largest_on_top]))
     renderer.setOrderByEnabled(True)
@@ -77,31 +77,43 @@ def style_displacement(layer: QgsVectorLayer, about: About) -> None:
         ("No data", f"\"status\" = '{NO_DATA}'", _area("#d5d8db")),
         ("Affected", '"affected" = 1', affected),
     ]
-    layer.setRenderer(_renderer(rules))
+    layer.setRenderer(rule_renderer(rules))
     layer.setLabeling(region_labels(f'"displaced" > {about.largest / 10}', about))
     layer.setLabelsEnabled(True)
 
 
 def region_labels(test: str, about: About) -> QgsVectorLayerSimpleLabeling:
-    """The name and figure of the regions that pass a test. A line leads to any that lies aside."""
-    labels, callout = QgsPalLayerSettings(), QgsSimpleLineCallout()
+    """The name and figure of the regions that pass a test."""
     figure = """CASE WHEN "displaced" > 0 THEN '\\n' || format_number("displaced", 0, 'en') END"""
-    labels.fieldName = f'CASE WHEN {test} THEN concat("name", {figure}) END'
-    labels.isExpression, labels.dist = True, 4
-    labels.geometryGenerator, labels.geometryGeneratorEnabled = "point_on_surface($geometry)", True
+    text = f'CASE WHEN {test} THEN concat("name", {figure}) END'
+    return place_labels(text, f'"displaced" / {max(about.largest, 1)}')
+
+
+def place_labels(
+    text: str, importance: str, *, beside: bool = False
+) -> QgsVectorLayerSimpleLabeling:
+    """From two expressions; `importance` runs from 0 to 1. A line leads to any that lies aside."""
+    labels, callout = QgsPalLayerSettings(), QgsSimpleLineCallout()
+    labels.fieldName, labels.isExpression, labels.dist = text, True, 4
+    labels.geometryGenerator = "point_on_surface($geometry)"
+    labels.geometryGeneratorEnabled = not beside
     labels.geometryGeneratorType = Qgis.GeometryType.Point
     labels.placement = Qgis.LabelPlacement.OrderedPositionsAroundPoint
     around = labels.pointSettings()
     on_top = Qgis.LabelPredefinedPointPosition.OverPoint
-    around.setPredefinedPositionOrder([on_top, *around.predefinedPositionOrder()])
+    if beside:  # the symbol, which it would hide
+        labels.offsetType, labels.dist = Qgis.LabelOffsetType.FromSymbolBounds, 0.6
+    else:
+        around.setPredefinedPositionOrder([on_top, *around.predefinedPositionOrder()])
     around.setMaximumDistance(14)
     callout.setEnabled(True)
+    callout.setMinimumLength(2.5 * beside)
     labels.setCallout(callout)
-    by_size = f'coalesce(6 + 4 * "displaced" / {max(about.largest, 1)}, 6)'
+    by_size = f"coalesce(6 + 4 * {importance}, 6)"
     labels.dataDefinedProperties().setProperty(
         QgsPalLayerSettings.Property.Priority, QgsProperty.fromExpression(by_size)
     )
-    labels.obstacleSettings().setIsObstacle(False)
+    labels.obstacleSettings().setIsObstacle(beside)
     labels.multilineAlign = Qgis.LabelMultiLineAlignment.Center
     labels.setFormat(text_format(7.5, "#1f2933", bold=True, halo="#ffffff"))
     return QgsVectorLayerSimpleLabeling(labels)
@@ -119,7 +131,7 @@ def _classes(field: str, about: About) -> Iterator[tuple[tuple[str, str], int]]:
         yield (label, " AND ".join(tests)), _LOOKS[len(limits)][number]
 
 
-def _renderer(rules: Sequence[Rule]) -> QgsRuleBasedRenderer:
+def rule_renderer(rules: Sequence[Rule]) -> QgsRuleBasedRenderer:
     root = QgsRuleBasedRenderer.Rule(None)
     for label, test, symbol in rules:
         root.appendChild(QgsRuleBasedRenderer.Rule(symbol, 0, 0, test, label))

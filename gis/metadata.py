@@ -40,6 +40,11 @@ def about_from_json(text: str | None) -> About | None:
             float(stored.get("largest", 0)),
             float(stored.get("unshown", 0)),
             str(stored.get("unit", About.unit)),
+            str(stored.get("verdict", "")),
+            tuple(
+                (str(series), date.fromisoformat(day), None if value is None else float(value))
+                for series, day, value in stored.get("past", ())
+            ),
         )
     return None
 
@@ -55,7 +60,9 @@ def layer_metadata(about: About, columns: Collection[str]) -> QgsLayerMetadata:
     metadata.setTitle(_as_text(layer_name(about, columns)))
     metadata.setType("dataset")
     metadata.setAbstract(
-        _as_text("\n".join(filter(None, [about.method, *about.notes, sources, settings])))
+        _as_text(
+            "\n".join(filter(None, [about.method, about.verdict, *about.notes, sources, settings]))
+        )
     )
     metadata.setHistory(["Made by Crossings"])
     if is_restricted(columns):

@@ -27,6 +27,7 @@ from ..core.about import About, Kind
 from ..core.gate import FEW, SUPPRESSED
 from ..core.hotspots.patterns import NO_PATTERN
 from .count_styles import style_displacement, style_flows
+from .forecast_style import style_forecast
 from .metadata import layer_metadata
 
 COLD_INK = "#1c4f8b"
@@ -96,6 +97,9 @@ COUNTS = {
     ),
     Kind.DISPLACEMENT: CountStyle(
         "displaced", "region name date status affected", style_displacement
+    ),
+    Kind.FORECAST: CountStyle(
+        "total", "series date forecast low high total_low total_high chance_of_rise", style_forecast
     ),
 }
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from qgis.core import Qgis, QgsApplication, QgsDateTimeRange, QgsProject, QgsVectorLayer
 from qgis.PyQt.QtCore import QDateTime, Qt
 
+from crossings.core.sample.arrivals import ROUTE, simulate_route, write_arrivals
 from crossings.core.sample.calls import AFFECTED, EVENT_DAY, Quake
 from crossings.core.sample.posts import FIRST_DAY, WEEKS, write_sample_posts
 
@@ -55,6 +56,19 @@ def run_quake(folder: Path) -> tuple[Path, Path]:
     return displaced, flows
 
 
+def run_forecast(folder: Path) -> Path:
+    arrivals, forecast = folder / "simulated_arrivals.csv", folder / "forecast.gpkg"
+    write_arrivals(arrivals, simulate_route(1, 150, len(ROUTE)), ROUTE)
+    run(
+        "forecast",
+        f"INPUT={arrivals}",
+        "CAPACITY=Serbia=8000",
+        f"OUTPUT={forecast}",
+        f"CHART={folder / 'forecast.png'}",
+    )
+    return forecast
+
+
 def main(folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     posts, weekly, emerging = (
@@ -70,7 +84,9 @@ def main(folder: Path) -> None:
     )
     run("hotspots", f"INPUT={posts}", "CELL_SIZE_KM=25", f"OUTPUT={weekly}")
     run("emerginghotspots", f"INPUT={weekly}", f"OUTPUT={emerging}")
-    results = [f"INPUT={each}" for each in (weekly, emerging, *run_quake(folder))]
+    results = [
+        f"INPUT={each}" for each in (weekly, emerging, *run_quake(folder), run_forecast(folder))
+    ]
     results.append(f"TITLE={TITLE}")
     run("briefing", *results, f"OUTPUT={folder / 'briefing.pdf'}", f"PROJECT={folder / 'demo.qgz'}")
     application = QgsApplication([], False)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from pathlib import Path
 
-from qgis.core import Qgis, QgsLayoutExporter, QgsProject, QgsReferencedRectangle
+from qgis.core import Qgis, QgsLayoutExporter, QgsLayoutItemMap, QgsProject, QgsReferencedRectangle
 
 from ...core.errors import CrossingsError
 from ...core.feedback import Feedback
@@ -41,13 +41,8 @@ def export_briefing(
             is_saved = exporter.exportToPdf(str(path), options) == exporter.ExportResult.Success
             is_saved = is_saved and b"%%EOF" in path.read_bytes()[-16:]  # Qt overlooks a full disk
         if project_path:
-            project.layerTreeRoot().findGroups()[0].setItemVisibilityChecked(True)
-            shown = layout.itemById("Map, page 1")
-            project.setCrs(shown.crs())
-            project.setBackgroundColor(shown.backgroundColor())
-            project.viewSettings().setDefaultViewExtent(
-                QgsReferencedRectangle(shown.extent(), shown.crs())
-            )
+            if mapped := [number for number, page in enumerate(pages, 1) if page.outline]:
+                _open_on(project, layout.itemById(f"Map, page {mapped[0]}"))
             project.setFilePathStorage(Qgis.FilePathType.Absolute)  # the file is yet to be moved
             is_saved &= project.write(str(project_path))
     finally:
@@ -57,3 +52,10 @@ def export_briefing(
             f"{path.name} could not be written.",
             "Check the free disk space, or choose another folder.",
         )
+
+
+def _open_on(project: QgsProject, shown: QgsLayoutItemMap) -> None:
+    project.layerTreeRoot().findGroups()[0].setItemVisibilityChecked(True)
+    project.setCrs(shown.crs())
+    project.setBackgroundColor(shown.backgroundColor())
+    project.viewSettings().setDefaultViewExtent(QgsReferencedRectangle(shown.extent(), shown.crs()))

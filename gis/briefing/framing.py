@@ -12,6 +12,7 @@ from ...core.crs import WGS84, project
 from ...core.hotspots.grid import EQUAL_EARTH, equal_area_crs
 
 MARGIN, TIGHT_MARGIN = 1.35, 1.15
+LONE_POINT = 600e3  # metres across a map of one point
 NARROWEST_CELLS = 26  # a map is at least this many cells across, to show what lies around
 
 
@@ -31,6 +32,7 @@ def frame(corners: Sequence[QgsPointXY], aspect: float, *, are_cells: bool) -> F
     low, high = points.min(axis=0), points.max(axis=0)
     cell = np.median(np.abs(points[1::2] - points[: len(points) - 1 : 2]))
     context = min(max(NARROWEST_CELLS * cell * are_cells, 20e3), 900e3)
-    width = max(*(high - low) * (1, aspect) * (MARGIN if are_cells else TIGHT_MARGIN), context)
+    margin = MARGIN if are_cells or not cell else TIGHT_MARGIN  # points need room for symbols
+    width = max(*(high - low) * (1, aspect) * margin, context if (high > low).any() else LONE_POINT)
     extent = QgsRectangle.fromCenterAndSize(QgsPointXY(*(low + high) / 2), width, width / aspect)
     return Frame(QgsCoordinateReferenceSystem(crs), extent, is_world=crs == EQUAL_EARTH)

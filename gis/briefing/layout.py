@@ -10,6 +10,7 @@ from itertools import chain, count
 from qgis.core import (
     Qgis,
     QgsFillSymbol,
+    QgsLayerTreeGroup,
     QgsLayoutItemMap,
     QgsLayoutItemMapOverview,
     QgsLayoutItemPage,
@@ -28,17 +29,23 @@ from ...core.settings.hotspots import BriefingSettings
 from .. import basemap
 from ..basemap import text_format
 from ..styles import CLASSES
+from .fans import draw_forecast
 from .framing import Frame, frame
 from .page import Page
 from .sheet import ACCENT, INK, MUTED, Box, Sheet
 from .shown_layer import shown_period
-from .side import fill_side
+from .side import add_legend, fill_side
 
 # A4 landscape is 297 by 210 mm.
 LEFT, WIDTH = 10, 277
 MAP = Box(LEFT, 31, 203, 149)
 SIDE = Box(219, MAP.y, 68, MAP.height)
 LOCATOR = Box(SIDE.x, 152, SIDE.width, 28)
+# A forecast has its finding across the page, and charts beside a smaller map.
+BODY = MAP._replace(width=WIDTH)
+BELOW_FINDING = Box(LEFT, 48, WIDTH, 132)
+SMALL_MAP = BELOW_FINDING._replace(width=88, height=116)
+FANS = BELOW_FINDING._replace(x=103, width=184)
 SOURCES_LISTED = 4
 
 
@@ -60,31 +67,42 @@ def add_briefing(
         paper = QgsLayoutItemPage(layout)
         paper.setPageSize("A4", QgsLayoutItemPage.Orientation.Landscape)
         layout.pageCollection().addPage(paper)
-        sheet, view = (
-            Sheet(layout, number),
-            frame(page.outline, MAP.width / MAP.height, are_cells=page.about.kind in CLASSES),
-        )
-        *borders, provinces, land = basemap.layers_for(view.crs)
-        result = shown_period(page)
-        layers = [*borders, result, provinces, land]
-        if page.about.kind is Kind.DISPLACEMENT:  # it has outlines and names of its own
-            layers = [result, *borders, land]
-        elif page.about.kind is Kind.FLOWS:
-            provinces.setLabelsEnabled(False)
-            layers = [result, *borders, provinces, land]
-        folder = group.addGroup(f"Page {number + 1}")
-        folder.setItemVisibilityChecked(number == 0)
-        for layer in project.addMapLayers(layers, False):
-            folder.addLayer(layer).setExpanded(False)
-        main = sheet.map("Map", MAP, layers, view.crs, view.extent)
+        sheet, view = Sheet(layout, number), None
         _header(sheet, page, settings)
-        _scale_bar(sheet, main, view)
-        below = fill_side(sheet, page, main, result, SIDE)
-        if not view.is_world and below < LOCATOR.y:
-            _locator(sheet, main, land, view)
+        if page.outline:
+            folder = group.addGroup(f"Page {number + 1}")
+            folder.setItemVisibilityChecked(len(group.children()) == 1)
+            view = _map(sheet, page, folder)
+        if page.fans:
+            draw_forecast(sheet, page, BODY, FANS if page.outline else BELOW_FINDING)
         _footer(sheet, page, settings, view)
+    if not group.children():
+        project.layerTreeRoot().removeChildNode(group)
     manager.addLayout(layout)
     return layout
+
+
+def _map(sheet: Sheet, page: Page, folder: QgsLayerTreeGroup) -> Frame:
+    """The map and all that explains it. Its layers go into the folder."""
+    box = SMALL_MAP if page.fans else MAP
+    view = frame(page.outline, box.width / box.height, are_cells=page.about.kind in CLASSES)
+    *borders, provinces, land = basemap.layers_for(view.crs)
+    result = shown_period(page)
+    layers = [*borders, result, provinces, land]
+    if page.about.kind is Kind.DISPLACEMENT:  # it has outlines and names of its own
+        layers = [result, *borders, land]
+    elif page.about.kind in (Kind.FLOWS, Kind.FORECAST):
+        provinces.setLabelsEnabled(False)
+        layers = [result, *borders, provinces, land]
+    for layer in sheet.layout.project().addMapLayers(layers, False):
+        folder.addLayer(layer).setExpanded(False)
+    main = sheet.map("Map", box, layers, view.crs, view.extent)
+    _scale_bar(sheet, main, box, view)
+    if page.fans:
+        add_legend(sheet, page, main, result, box._replace(y=box.y + box.height + 1))
+    elif fill_side(sheet, page, main, result, SIDE) < LOCATOR.y and not view.is_world:
+        _locator(sheet, main, land, view)
+    return view
 
 
 def _header(sheet: Sheet, page: Page, settings: BriefingSettings) -> None:
@@ -96,7 +114,7 @@ def _header(sheet: Sheet, page: Page, settings: BriefingSettings) -> None:
     sheet.text("Period", subtitle, Box(LEFT, 22, WIDTH, 6.5), 11.5)
 
 
-def _scale_bar(sheet: Sheet, main: QgsLayoutItemMap, view: Frame) -> None:
+def _scale_bar(sheet: Sheet, main: QgsLayoutItemMap, box: Box, view: Frame) -> None:
     bar = QgsLayoutItemScaleBar(sheet.layout)
     bar.setLinkedMap(main)
     bar.setStyle("Line Ticks Up")
@@ -113,11 +131,11 @@ def _scale_bar(sheet: Sheet, main: QgsLayoutItemMap, view: Frame) -> None:
     bar.setBackgroundEnabled(True)
     bar.setBackgroundColor(QColor(255, 255, 255, 200))
     bar.update()
-    sheet.add(bar, "Scale bar", Box(MAP.x + 3, MAP.y + MAP.height - 11, 20, 7))
+    sheet.add(bar, "Scale bar", Box(box.x + 3, box.y + box.height - 11, 20, 7))
     bar.resizeToMinimumWidth()
     if not view.is_world:
-        box = Box(MAP.x + MAP.width - 10, MAP.y + 2.5, 8, 10)
-        north = sheet.text("North", "▲\nN", box, 9, INK, bold=True)
+        corner = Box(box.x + box.width - 10, box.y + 2.5, 8, 10)
+        north = sheet.text("North", "▲\nN", corner, 9, INK, bold=True)
         north.setHAlign(Qt.AlignmentFlag.AlignHCenter)
 
 
@@ -136,7 +154,7 @@ def _locator(sheet: Sheet, main: QgsLayoutItemMap, land: QgsVectorLayer, view: F
     locator.overviews().addOverview(overview)
 
 
-def _footer(sheet: Sheet, page: Page, settings: BriefingSettings, view: Frame) -> None:
+def _footer(sheet: Sheet, page: Page, settings: BriefingSettings, view: Frame | None) -> None:
     # The marks keep a right-to-left name from turning the sentence around.
     sources = [f"\u200e{name}\u200e" for name in page.about.sources[:SOURCES_LISTED]]
     if more := len(page.about.sources) - len(sources):
@@ -146,16 +164,14 @@ def _footer(sheet: Sheet, page: Page, settings: BriefingSettings, view: Frame) -
     keywords = [f"Keywords: {s[9:]}." for s in page.about.settings if s.startswith("KEYWORDS=")]
     method = [page.about.method, *keywords, caveat * is_of_posts]
     made = datetime.now(timezone.utc).strftime("%Y-%m-%d %H:%M UTC")
-    projection = "Equal Earth" if view.is_world else "Lambert azimuthal equal-area"
+    projection = "Equal Earth" if view and view.is_world else "Lambert azimuthal equal-area"
+    of_map = f"Base map: {CREDIT}. Projection: {projection}. " if view else ""
     notes = " ".join(page.about.notes)
     widths = (88, 80, 55, 36) if notes else (122, 0, 75, SIDE.width)
     columns = {
         "Method": " ".join(filter(None, method)),
         "Limits of the data": notes,
-        "Sources": (
-            f"{', '.join(sources)}. Base map: {CREDIT}. "
-            f"Projection: {projection}. Made with Crossings, {made}."
-        ),
+        "Sources": f"{', '.join(sources)}. {of_map}Made with Crossings, {made}.",
         "Disclaimer": settings.disclaimer,
     }
     x = float(LEFT)

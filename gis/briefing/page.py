@@ -21,6 +21,7 @@ from qgis.core import (
 from qgis.PyQt.QtCore import QDate, QDateTime
 
 from ...core.about import About
+from ...core.forecasting.fan import Fan
 from ..basemap import DEGREES
 
 
@@ -46,6 +47,7 @@ class Page:
     labels: QgsAbstractVectorLayerLabeling | None = None  # in place of the result's own
     heading: str = ""  # of the list, which makes it a table
     series: Sequence[tuple[date, float | None]] = ()
+    fans: Sequence[Fan] = ()  # which take the place of the list, and of most of the map
 
 
 def day_filter(field: str, day: date | None) -> str:

@@ -15,6 +15,7 @@ from ...core.privacy import is_restricted
 from ..layers import stored_table
 from ..styles import COUNTS, kind_of
 from .count_pages import displacement_pages, flow_pages
+from .forecast_pages import forecast_pages
 from .hotspot_pages import hotspot_pages
 from .page import Page
 
@@ -23,6 +24,7 @@ _PLANNERS = {
     Kind.EMERGING: (hotspot_pages, "Emerging hot spots"),
     Kind.DISPLACEMENT: (displacement_pages, "Displacement"),
     Kind.FLOWS: (flow_pages, "Flows of people"),
+    Kind.FORECAST: (forecast_pages, "Forecast"),
 }
 
 
@@ -49,10 +51,10 @@ def _about(layer: QgsVectorLayer) -> About:
     if kind is None:
         raise CrossingsError(
             f"{layer.name()} is not a result of Hot spots, Emerging hot spots, Displacement, "
-            "Migrations or Flow map.",
+            "Migrations, Flow map or Forecast.",
             "Run one of them first. Other layers can be added by editing the layout.",
         )
-    if not layer.isSpatial() or not layer.crs().isValid():
+    if kind is not Kind.FORECAST and not (layer.isSpatial() and layer.crs().isValid()):
         raise CrossingsError(
             f"{layer.name()} has no geometry or no CRS, so it cannot be put on a map.",
             "Save the result as .gpkg, from an input that has a CRS or with REGIONS given.",

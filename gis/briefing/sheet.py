@@ -14,16 +14,19 @@ from qgis.core import (
     QgsLayoutItem,
     QgsLayoutItemLabel,
     QgsLayoutItemMap,
+    QgsLayoutItemPolygon,
+    QgsLayoutItemPolyline,
     QgsLayoutItemShape,
     QgsLayoutMeasurement,
     QgsLayoutPoint,
     QgsLayoutSize,
+    QgsLineSymbol,
     QgsMapLayer,
     QgsPrintLayout,
     QgsRectangle,
 )
-from qgis.PyQt.QtCore import QRectF, Qt
-from qgis.PyQt.QtGui import QColor, QFont, QFontMetricsF
+from qgis.PyQt.QtCore import QPointF, QRectF, Qt
+from qgis.PyQt.QtGui import QColor, QFont, QFontMetricsF, QPolygonF
 
 from ..basemap import SEA, text_format
 
@@ -31,6 +34,7 @@ INK, MUTED, ACCENT, RULE = "#1f2933", "#5a6570", "#1f3a52", "#9aa5b1"
 MM_PER_POINT = 25.4 / 72
 SMALLEST_POINTS = 5.0
 
+Points = Sequence[tuple[float, float]]
 Item = TypeVar("Item", bound=QgsLayoutItem)
 
 
@@ -47,8 +51,7 @@ class Sheet:
     page: int
 
     def add(self, item: Item, name: str, box: Box) -> Item:
-        self.layout.addLayoutItem(item)
-        item.setId(f"{name}, page {self.page + 1}")
+        self._named(item, name)
         item.attemptResize(QgsLayoutSize(box.width, box.height))
         item.attemptMove(QgsLayoutPoint(box.x, box.y), page=self.page)
         return item
@@ -79,6 +82,27 @@ class Sheet:
         shape.setShapeType(QgsLayoutItemShape.Shape.Rectangle)
         shape.setSymbol(QgsFillSymbol.createSimple({"color": colour, "outline_style": "no"}))
         self.add(shape, name, box)
+
+    def line(
+        self, name: str, points: Points, colour: str, width: float, dash: str = "solid"
+    ) -> None:
+        item = QgsLayoutItemPolyline(self._on_page(points), self.layout)
+        look = {"color": colour, "width": str(width), "line_style": dash, "joinstyle": "round"}
+        item.setSymbol(QgsLineSymbol.createSimple(look | {"capstyle": "round"}))
+        self._named(item, name)
+
+    def area(self, name: str, points: Points, colour: str) -> None:
+        item = QgsLayoutItemPolygon(self._on_page(points), self.layout)
+        item.setSymbol(QgsFillSymbol.createSimple({"color": colour, "outline_style": "no"}))
+        self._named(item, name)
+
+    def _on_page(self, points: Points) -> QPolygonF:
+        corner = self.layout.pageCollection().page(self.page).pos()
+        return QPolygonF([corner + QPointF(x, y) for x, y in points])
+
+    def _named(self, item: QgsLayoutItem, name: str) -> None:
+        self.layout.addLayoutItem(item)
+        item.setId(f"{name}, page {self.page + 1}")
 
     def map(
         self,

@@ -41,7 +41,7 @@ def fill_side(
     if len(page.series) > 1:
         top = _bars(sheet, page, room._replace(y=top + 2))
     sheet.bar("Rule", Box(room.x, top + 0.5, room.width, 0.15), RULE)
-    return _legend(sheet, page, main, result, room._replace(y=top + 2.5))
+    return add_legend(sheet, page, main, result, room._replace(y=top + 2.5))
 
 
 def _places(sheet: Sheet, page: Page, room: Box) -> float:
@@ -88,7 +88,7 @@ def _bars(sheet: Sheet, page: Page, room: Box) -> float:
     return below.y + below.height + 1
 
 
-def _legend(
+def add_legend(
     sheet: Sheet, page: Page, main: QgsLayoutItemMap, result: QgsVectorLayer, room: Box
 ) -> float:
     legend = QgsLayoutItemLegend(sheet.layout)
