@@ -4,11 +4,15 @@ import os
 from contextlib import contextmanager
 from pathlib import Path
 
+import pandas as pd
+
 from crossings.core.feedback import Feedback
 from crossings.core.hotspots.finding import find_hotspots
 from crossings.core.importing import import_posts
 from crossings.core.readers.calls.reader import Inputs
+from crossings.core.readers.counts import read_counts
 from crossings.core.session import open_session
+from crossings.core.settings.forecasts import CountSettings
 from crossings.core.settings.hotspots import HotspotSettings
 from crossings.core.settings.posts import ImportSettings
 from crossings.core.settings.traces import ImportCallSettings, MigrationSettings
@@ -61,3 +65,13 @@ def imported(path, log=None, keep_ids=True, **settings):
 def hotspots(path, log=None, regions=None, cell_size_km=25, **settings):
     chosen = HotspotSettings(cell_size_km=cell_size_km, **settings)
     return analyse(find_hotspots, path, regions, chosen, log=log)
+
+
+def counts(path, log=None, **settings):
+    """A frame with a column for each series. Its `attrs` hold the rejected rows."""
+    with own_session(log) as session:
+        found = read_counts(session, path, CountSettings(**settings))
+    days = [found.day(row).isoformat() for row in range(len(found.values))]
+    frame = pd.DataFrame(found.values, days, list(found.names))
+    frame.attrs = {reason.name: rows for reason, rows in found.account.rejected.items()}
+    return frame

@@ -63,6 +63,15 @@ def work_on_calls():
         seen[layer.name()] = [layer.renderer().type(), layer.temporalProperties().isActive()]
 
 
+def work_on_counts():
+    project.clear()
+    iface.mapCanvas().temporalController().setNavigationMode(Qgis.TemporalNavigationMode.Disabled)
+    layer = click_through("forecast", INPUT=str(Path("arrivals.csv").resolve()), CAPACITY="9000")
+    QTest.qWait(500)
+    iface.mainWindow().grab().save("forecast.png")
+    seen[layer.name()] = [layer.renderer().type(), layer.temporalProperties().isActive()]
+
+
 def loaded(name):
     return QgsProcessingOutputLayerDefinition(str(Path(name).resolve()), project)
 
@@ -71,6 +80,7 @@ def main():
     try:
         work()
         work_on_calls()
+        work_on_counts()
     except Exception:  # noqa: BLE001 - QGIS would show it in a window and wait
         seen["error"] = traceback.format_exc()
     Path("seen.json").write_text(json.dumps(seen))

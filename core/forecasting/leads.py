@@ -30,6 +30,15 @@ class Leads(NamedTuple):
         return cls(np.zeros(shape, int), np.ones(shape, int), np.full(shape, -np.inf))
 
     @property
+    def is_clear(self) -> Flags:
+        return self.evidence > CLEAR_EVIDENCE
+
+    @property
+    def doubt(self) -> Floats:
+        """How many times harder than a clear lead each must work for its weight."""
+        return 1 + (2 * (CLEAR_EVIDENCE - self.evidence).clip(0, 5)) ** 2
+
+    @property
     def is_likely(self) -> Flags:
         """Among few series a weak lead is worth a try. Among many, some look strong by chance."""
         series = len(self.series)

@@ -11,6 +11,7 @@ from .history import fading_sum, share
 
 SPEEDS = np.array([1, 0.5, 0.25, 0.1, 0.03, 0.005])  # the weight of the newest value
 QUICK, RECENT, USUAL, SLOW = 1, 2, 3, 4  # places among the speeds
+UNBROKEN, CURRENT = 0, 1  # the first runs on through a closure
 CLOSED_SHARE = 0.25  # of the usual level
 MOST_SURPRISE, CLOSING_SURPRISE = 3.0, 7.0  # in log odds: one low day alone proves little
 KEEP = 0.99  # of the evidence on how common low values are, at each step
@@ -18,7 +19,7 @@ LONGEST_LULL = 7  # counts no more than this, so that a second closure is notice
 
 
 class Levels(NamedTuple):
-    values: Floats  # by origin, series and speed
+    values: Floats  # by origin, series, UNBROKEN or CURRENT, and speed
     closed_steps: Floats  # how long a closure has lasted; 0 where there is none
 
 
@@ -28,10 +29,9 @@ def running_levels(values: Floats, weights: Floats) -> Levels:
     values = np.nan_to_num(values)
     levels = _smoothed(values, weights, np.zeros(values.shape, bool))
     lull, is_closed = _lulls(values, weights > 0, levels[..., USUAL])
-    if is_closed.any():
-        since = _smoothed(values, weights, (lull == 1) & (weights > 0))
-        levels[is_closed] = since[is_closed]
-    return Levels(levels, lull * is_closed)
+    since = _smoothed(values, weights, (lull == 1) & (weights > 0))
+    current = np.where(is_closed[..., None], since, levels)
+    return Levels(np.stack([levels, current], axis=2), lull * is_closed)
 
 
 def _smoothed(values: Floats, weights: Floats, is_restart: Flags) -> Floats:

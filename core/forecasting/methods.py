@@ -10,7 +10,6 @@ from ..arrays import Floats
 from ..feedback import Feedback, counted
 from ..settings.forecasts import Method
 from ..steps import Steps
-from .leads import CLEAR_EVIDENCE
 from .prediction import Prediction
 from .route import RouteForecasts, route_forecasts
 from .spread import calibrated
@@ -59,8 +58,8 @@ def predict(
 def _remark(found: RouteForecasts, number: int, names: Sequence[str], noun: str) -> str:
     if 0 < (closed := int(found.closed_steps[number])) <= NOTABLE_CLOSURE:
         return f"Far below its usual level for {counted(closed, noun)}, and taken to stay there"
-    leads, lags, evidence = (each[number] for each in found.leads)
-    weights, clear = found.weights[number], leads[(evidence > CLEAR_EVIDENCE) & (leads != number)]
+    leads, lags = found.leads.series[number], found.leads.lags[number]
+    weights, clear = found.weights[number], leads[found.leads.is_clear[number] & (leads != number)]
     shares = {lead: weights[leads == lead].sum() for lead in clear}
     followed = [
         f"{names[lead]} by {counted(lags[np.argmax(weights * (leads == lead))], noun)}"

@@ -25,11 +25,10 @@ class Prediction:
 
     def in_people(self) -> Prediction:
         """Rounded as published, so that the back-test judges what the reader sees."""
+        mean = self.mean.round(1)
+        low = np.minimum(self.low.round(), np.floor(mean))
         return replace(
-            self,
-            mean=self.mean.round(1),
-            low=np.floor(self.low.round(6)),
-            high=np.ceil(self.high.round(6)),
+            self, mean=mean, low=low, high=np.maximum(np.floor(self.high.round(6)), np.ceil(mean))
         )
 
 

@@ -11,13 +11,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import Flags, Floats, Integers
 from ..feedback import Feedback
 from .blending import best_weights
 from .guesses import OWN_PRIOR, PLAIN, YARDSTICKS, own_guesses, route_guesses, signals
 from .history import delayed, fading_mean, share
 from .leads import LEADS, LONGEST_LAG, Leads, likeliest_leads, whose_turn
-from .levels import QUICK, SLOW, SPEEDS, running_levels
+from .levels import CURRENT, QUICK, SLOW, SPEEDS, UNBROKEN, Levels, running_levels
 from .weekdays import WEEK, weekday_factors
 
 REFIT_STEPS = 5  # counted from the first step, so that later days change no earlier forecast
@@ -43,7 +43,8 @@ class _Past:
     values: Floats  # without the weekly rhythm, and with gaps filled
     levels: Floats
     levels_before: Floats
-    signals: Floats  # begins LONGEST_LAG steps early
+    signals: Floats  # by both kinds of level; begins LONGEST_LAG steps early
+    is_closed: Flags
     emphasis: Floats  # on each error: 0 in a gap, and less where errors were large anyway
 
 
@@ -53,7 +54,7 @@ def route_forecasts(
     steps, series = values.shape
     factors = weekday_factors(values) if is_daily else np.ones((steps, series, WEEK))
     own_factors = delayed(factors[..., 0], 1, 1)
-    levels, closed_steps = running_levels(values / own_factors, own_factors)
+    levels = running_levels(values / own_factors, own_factors)
     past = _past(values / own_factors, own_factors.clip(max=1), levels)
     means, leads = np.empty((steps, series, horizon)), Leads.none(series)
     for refit, origin in enumerate(range(0, steps, REFIT_STEPS)):
@@ -63,20 +64,23 @@ def route_forecasts(
         means[origins] = _run_forward(past, origins, leads, weights, horizon)
     means *= factors[..., np.arange(horizon) % WEEK]
     of_leads = weights[:, _OWN:].reshape(series, LEADS, -1).sum(-1)
-    return RouteForecasts(means, leads, of_leads, closed_steps[-1])
+    return RouteForecasts(means, leads, of_leads, levels.closed_steps[-1])
 
 
-def _past(values: Floats, trust: Floats, levels: Floats) -> _Past:
-    before = delayed(levels, 1, 0)
-    guess = own_guesses(before) @ OWN_PRIOR
+def _past(values: Floats, trust: Floats, found: Levels) -> _Past:
+    levels, before = found.values, delayed(found.values, 1, 0)
+    guess = own_guesses(before[:, :, CURRENT]) @ OWN_PRIOR
     has_begun = delayed(np.isfinite(values).cumsum(0), 1, 0) > 0
     errors = np.where(has_begun, (values - guess) * trust, np.nan)
     usual = np.sqrt(fading_mean(errors**2, ERRORS_KEEP) + (0.01 * (guess + 1)) ** 2)
     trust = np.isfinite(values) * trust
-    filled = trust * np.nan_to_num(values) + (1 - trust) * levels[..., QUICK]
-    sent = signals(filled, levels, before)
+    filled = trust * np.nan_to_num(values) + (1 - trust) * levels[..., CURRENT, QUICK]
+    sent = signals(filled[..., None], levels, before)
     sent = np.concatenate([sent[:1].repeat(LONGEST_LAG, axis=0), sent])
-    return _Past(filled, levels, before, sent, share(has_begun * trust, usual))
+    is_closed = found.closed_steps > 0
+    return _Past(
+        filled, levels, before[:, :, CURRENT], sent, is_closed, share(has_begun * trust, usual)
+    )
 
 
 def _fit(past: _Past, origin: int, leads: Leads, refit: int) -> Floats:
@@ -89,34 +93,44 @@ def _fit(past: _Past, origin: int, leads: Leads, refit: int) -> Floats:
 
     turn, guess = whose_turn(refit, values.shape[1]), own @ OWN_PRIOR
     found = likeliest_leads(
-        past.signals[steps[0] : origin + LONGEST_LAG, :, PLAIN],
+        past.signals[steps[0] : origin + LONGEST_LAG, :, CURRENT, PLAIN],
         *((each * emphasis)[:, turn] for each in (levels[..., SLOW], guess, values - guess)),
     )
     for known, new in zip(leads, found, strict=True):
         known[turn] = new
 
-    received = past.signals[(steps + LONGEST_LAG)[:, None, None] - leads.lags, leads.series]
+    sent_at = (steps + LONGEST_LAG)[:, None, None] - leads.lags
+    received = past.signals[
+        sent_at, leads.series, _kinds(past.is_closed[(steps - 1).clip(0)], leads)
+    ]
     errors = np.concatenate([own, route_guesses(received, levels)], axis=-1)
     errors -= values[..., None]
     errors *= emphasis[..., None]
     noise = np.einsum("tsk,tsk->sk", errors, errors) / fading.sum()
     pull = PRIOR_STEPS + NOISE_STEPS * noise * (_PRIOR == 0)
+    pull[:, _OWN:] *= leads.doubt.repeat(len(YARDSTICKS), axis=1)
     is_used = np.ones(pull.shape, bool)
     is_used[:, _OWN:] = leads.is_likely.repeat(len(YARDSTICKS), axis=1)
     return best_weights(errors.transpose(1, 2, 0), _PRIOR, pull, is_used)
 
 
+def _kinds(is_closed: Flags, leads: Leads) -> Integers:
+    """A closure at a clear lead is bad news until the series has shown it too."""
+    return np.where(leads.is_clear & ~is_closed[..., None], UNBROKEN, CURRENT)
+
+
 def _run_forward(
     past: _Past, origins: slice, leads: Leads, weights: Floats, horizon: int
 ) -> Floats:
-    levels = past.levels[origins]
-    latest = np.arange(len(past.levels))[origins, None] + np.arange(1, LONGEST_LAG + 1)
-    sent = np.pad(past.signals[latest], [(0, 0), (0, horizon), (0, 0), (0, 0)])
+    levels, kinds = past.levels[origins], _kinds(past.is_closed[origins], leads)
+    rows = np.arange(len(levels))[:, None, None]
+    latest = past.signals[origins.start + rows[..., 0] + np.arange(1, LONGEST_LAG + 1)]
+    sent = np.concatenate([latest, np.empty((len(levels), horizon, *latest.shape[2:]))], axis=1)
     means = []
     for step in range(LONGEST_LAG, LONGEST_LAG + horizon):
-        received = sent[:, step - leads.lags, leads.series]
-        guesses = np.concatenate([own_guesses(levels), route_guesses(received, levels)], axis=-1)
+        received, own = sent[rows, step - leads.lags, leads.series, kinds], levels[:, :, CURRENT]
+        guesses = np.concatenate([own_guesses(own), route_guesses(received, own)], axis=-1)
         means.append((guesses * weights).sum(-1).clip(0))
-        before, levels = levels, levels + SPEEDS * (means[-1][..., None] - levels)
-        sent[:, step] = signals(means[-1], levels, before)
+        before, levels = levels, levels + SPEEDS * (means[-1][..., None, None] - levels)
+        sent[:, step] = signals(means[-1][..., None], levels, before)
     return np.stack(means, axis=-1)

@@ -131,11 +131,14 @@ def find_layout(table: RawTable, columns: Sequence[Column], chosen: Mapping[str,
     is_long = day is None or day.filled >= REPEATED_DATES * days
     series = chosen.get("series") or _series(table, free, is_long, is_across)
     free = [each for each in free if each.name != series]
+    ignored = _NOT_COUNTS | (
+        {"x", "y"} if series and table.find("x") and table.find("y") else set()
+    )
     numbers = [
         each.name
         for each in free
         if each.holds_numbers
-        and not (each.is_code or each.counts_rows or simplified(each.name) in _NOT_COUNTS)
+        and not (each.is_code or each.counts_rows or simplified(each.name) in ignored)
     ]
     if is_across:
         numbers = across

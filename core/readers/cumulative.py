@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from enum import Enum
 
 import numpy as np
 
@@ -13,47 +14,56 @@ from .headers import simplified
 FEWEST_RISES = 6
 CORRECTIONS_SHARE, DOUBTFUL_SHARE = 0.04, 0.1  # of the changes, those that are falls
 RESTART_SHARE = 0.2  # a total that falls below this share and stays there has begun again
+EVEN_CHANGES, WANDERING = 0.7, 0.8  # noise about a line would give 0.5 for the second
 _WORDS = ("cumul", "kumul", "todate", "ytd", "sofar", "running", "تراكم")
 
 
+class _Look(Enum):
+    CUMULATIVE, NOT_CUMULATIVE, EITHER, TOO_FLAT = range(4)
+
+
 def are_cumulative(values: Floats, names: Sequence[str], headings: Sequence[str]) -> Flags:
-    """A series that hardly changes tells nothing, and is taken to be like most of the others."""
-    verdicts = [
-        _verdict(own[np.isfinite(own)], name, f"{name} {' '.join(headings)}")
+    """A series that could be either is taken to be like most of the others."""
+    looks = [
+        _look(own[np.isfinite(own)], f"{name} {' '.join(headings)}")
         for own, name in zip(values.T, names, strict=True)
     ]
-    usual = verdicts.count(True) > verdicts.count(False)
-    return np.array([usual if each is None else each for each in verdicts])
+    lead = looks.count(_Look.CUMULATIVE) - looks.count(_Look.NOT_CUMULATIVE)
+    if not lead and _Look.EITHER in looks:
+        raise CrossingsError(
+            f'"{names[looks.index(_Look.EITHER)][:60]}" nearly always rises, and it is unclear '
+            "whether it is cumulative.",
+            "Set VALUES to cumulative if the numbers are all arrivals so far, or else to as_given.",
+        )
+    clear = {_Look.CUMULATIVE: True, _Look.NOT_CUMULATIVE: False}
+    return np.array([clear.get(look, lead > 0) for look in looks])
 
 
-def _verdict(values: Floats, name: str, title: str) -> bool | None:
+def _look(values: Floats, title: str) -> _Look:
     changes = np.diff(values)
     rises, falls = int((changes > 0).sum()), int((changes < 0).sum())
     is_called_so = any(word in simplified(title) for word in _WORDS)
     if is_called_so and falls <= 2 * DOUBTFUL_SHARE * len(changes):
-        return True
+        return _Look.CUMULATIVE
+    if falls > DOUBTFUL_SHARE * (rises + falls):
+        return _Look.NOT_CUMULATIVE
     if rises < FEWEST_RISES:
-        return False if falls else None
-    if falls > DOUBTFUL_SHARE * (rises + falls) or _is_steady_trend(changes):
-        return False
-    if falls <= max(CORRECTIONS_SHARE * rises, rises >= 3 * FEWEST_RISES):
-        return True
-    raise CrossingsError(
-        f'It is unclear whether "{name[:60]}" is cumulative: it rises {rises} times and falls '
-        f"{falls} times.",
-        "Set VALUES to cumulative if the numbers are all arrivals so far, or else to as_given.",
-    )
+        return _Look.TOO_FLAT
+    if _hugs_a_line(values):
+        starts_high = values[0] > 3 * changes.mean()  # a total would start with one day's arrivals
+        is_clear = len(values) >= (25 if starts_high else 50) or np.ptp(changes) <= 1
+        return _Look.NOT_CUMULATIVE if is_clear else _Look.EITHER
+    has_few_falls = falls <= max(CORRECTIONS_SHARE * rises, rises >= 3 * FEWEST_RISES)
+    is_an_influx = _hugs_a_line(np.log1p(values), 1.5)
+    return _Look.CUMULATIVE if has_few_falls and not is_an_influx else _Look.EITHER
 
 
-def _is_steady_trend(changes: Floats) -> bool:
-    """Real arrivals are never this even. Noise about a line shows as a rise undone next day."""
-    bends = np.diff(changes)
-    if abs(bends).max() <= 1:
-        return True
-    typical = changes.clip(*np.quantile(changes, [0.05, 0.95]))  # without typing mistakes
-    typical -= typical.mean()
-    echo = typical[1:] @ typical[:-1] / max(typical @ typical, 1e-9)
-    return bool(echo < -max(0.3, 2.3 / np.sqrt(len(changes))))
+def _hugs_a_line(values: Floats, leeway: float = 1) -> bool:
+    """Noise about a trend is undone the next day. In a total it stays, so a total wanders."""
+    changes, steps = np.diff(values), np.arange(len(values))
+    misses = values - np.polynomial.Polynomial.fit(steps, values, 1)(steps)
+    is_even = changes.std() < EVEN_CHANGES * leeway**2 * changes.mean()
+    return bool(is_even and misses.var() <= WANDERING * leeway * changes.var() + 1e-9)
 
 
 def new_arrivals(totals: Floats) -> tuple[Floats, int]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from dataclasses import replace
 from datetime import date
 from typing import Any
@@ -12,19 +13,20 @@ from ...core.about import About
 from ...core.errors import CrossingsError
 from ...core.forecasting.fan import LIKELY, Fan, fans_of
 from ..forecast_style import HEADINGS, series_labels
-from .page import Page, as_date, corners, day_filter, days_in, features
+from .page import Page, as_date, corners, day_filter, features
 
 FANS_SHOWN = 9
 
 
 def forecast_pages(layer: QgsVectorLayer, about: About, day: date | None) -> list[Page]:
     """Up to the chosen day if the forecast has it, since DAY may be meant for another result."""
-    days = days_in(layer, "date")
+    needed = {"forecast", "low", "high", "total", "total_low", "total_high", "chance_of_rise"}
+    rows = [row for row in map(_row, features(layer, "")) if row["date"] and needed <= row.keys()]
+    days = sorted({row["date"] for row in rows})
     if not days:
-        raise CrossingsError(f"{layer.name()} has no rows.", "Check the layer's filter.")
+        raise CrossingsError(f"{layer.name()} has no forecast in it.", "Check the layer's filter.")
     last = day if day and day in days else days[-1]
-    shown = [each for each in features(layer, "") if (as_date(each["date"]) or date.max) <= last]
-    fans = fans_of(map(_row, shown), about)
+    fans = fans_of((row for row in rows if row["date"] <= last), about)
     on_map = features(layer, day_filter("date", last)) if layer.crs().isValid() else []
     counted_to = f", from counts up to {fans[0].dated(about.days[1])}" if about.days else ""
     left_out = f"The charts show {FANS_SHOWN} of {len(fans):,} series." * (len(fans) > FANS_SHOWN)
@@ -48,9 +50,9 @@ def forecast_pages(layer: QgsVectorLayer, about: About, day: date | None) -> lis
 def _row(feature: QgsFeature) -> dict[str, Any]:
     """A spreadsheet's numbers may come as text, and an empty cell as QGIS's own null."""
     row: dict[str, Any] = {"series": str(feature["series"]), "date": as_date(feature["date"])}
-    for name in set(feature.fields().names()) - row.keys() - {"region"}:
-        value = feature[name]
-        row[name] = float(value) if isinstance(value, int | float) else None
+    for name in set(feature.fields().names()) - row.keys():
+        with suppress(TypeError, ValueError):
+            row[name] = float(feature[name])
     return row
 
 
