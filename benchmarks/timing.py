@@ -23,6 +23,11 @@ class Cost(NamedTuple):
     gigabytes: float
 
 
+def real_data() -> Path:
+    """Public data sets that may not be redistributed, kept beside the checkout."""
+    return Path(os.environ.get("CROSSINGS_DATA", HERE.resolve().parents[1] / "shared" / "data"))
+
+
 def measure(command: Command) -> Cost:
     started = time.perf_counter()
     process = subprocess.Popen(  # nosec B603

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import shutil
 from collections import defaultdict
 from collections.abc import Sequence
@@ -22,6 +21,7 @@ from ..core.settings.traces import DisplacementSettings, Method, MigrationSettin
 from ..core.traces.migrations import find_migrations
 from ..core.traces.tuning import count_right
 from .lives import Lives, Move
+from .timing import real_data
 
 FIRST_DAY, TOLERANCE_DAYS = date(2021, 1, 1), 14
 SEEDS = range(1000, 1005)
@@ -92,8 +92,7 @@ def _displaced(folder: Path, quake: Quake) -> tuple[int, int]:
 
 def report(folder: Path) -> None:
     print("\n| Sightings | Default | METHOD=1 | METHOD=3 |")
-    beside = Path(__file__).resolve().parents[2] / "shared" / "data"
-    shared = Path(os.environ.get("CROSSINGS_DATA", beside), "traces")
+    shared = real_data() / "traces"
     if shared.is_dir():
         truth = _shared_truth(shared / "segments_truth.csv")
         print(f"| segments.csv.gz | {_scores(shared / 'segments.csv.gz', truth)} |")

@@ -1,10 +1,10 @@
 import gc
-import os
 from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
 
+from crossings.benchmarks import timing
 from crossings.core.feedback import Feedback
 from crossings.core.session import open_session
 
@@ -51,9 +51,7 @@ def write(tmp_path):
 
 @pytest.fixture
 def real_data():
-    """Public data sets that may not be redistributed, kept beside the checkout."""
-    beside = Path(__file__).resolve().parents[2] / "shared" / "data"
-    folder = Path(os.environ.get("CROSSINGS_DATA", beside))
+    folder = timing.real_data()
     if not folder.is_dir():
         pytest.skip("the real data sets are not here")
     return folder

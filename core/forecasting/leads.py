@@ -11,7 +11,7 @@ from ..arrays import Flags, Floats, Integers
 from .history import share
 
 LEADS = 10  # for each series
-NEAR_LAG, LONGEST_LAG = 3, 14
+NEAR_LAG, LONGEST_LAG = 4, 14
 CLEAR_EVIDENCE = 3.0
 FEW_SERIES = 12
 SERIES_SEARCHED = 128  # at each refit. Larger tables take turns, which keeps the work linear.
