@@ -27,7 +27,8 @@ def class_limits(about: About) -> list[float]:
 
 def roughly(value: float, digits: int = 3) -> str:
     """'12,300' for 12,345: more digits would claim more than a forecast knows."""
-    return f"{float(f'{value:.{digits}g}'):,.0f}"
+    unit = 10 ** max(len(f"{value:.0f}") - digits, 0)
+    return f"{math.floor(value / unit + 0.5) * unit:,}"
 
 
 def short_number(value: float) -> str:

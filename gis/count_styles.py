@@ -114,6 +114,7 @@ def place_labels(
         QgsPalLayerSettings.Property.Priority, QgsProperty.fromExpression(by_size)
     )
     labels.obstacleSettings().setIsObstacle(beside)
+    labels.obstacleSettings().setFactor(1.15)  # against the base map's names
     labels.multilineAlign = Qgis.LabelMultiLineAlignment.Center
     labels.setFormat(text_format(7.5, "#1f2933", bold=True, halo="#ffffff"))
     return QgsVectorLayerSimpleLabeling(labels)

@@ -89,6 +89,13 @@ def test_a_weekly_table_gets_whole_weeks(forecast, write):
     assert found["forecast"].between(700, 800).all()
 
 
+def test_a_weeks_sum_at_the_end_of_a_daily_table_is_not_taken_for_a_day(forecast, arrivals):
+    values = np.full((81, 1), np.nan)
+    values[:60], values[66::7] = simulate_route(1, 60, 1), 9000
+    with pytest.raises(QgsProcessingException, match="one number a week at the end"):
+        forecast(arrivals(["a"], values=values))
+
+
 def test_a_series_that_is_too_short_or_has_stopped_is_left_out_and_named(forecast, arrivals):
     values, feedback = simulate_route(1, 90, 3), QgsProcessingFeedback()
     values[:80, 0] = values[50:, 2] = np.nan

@@ -98,6 +98,20 @@ def test_a_closure_is_followed_within_three_days_and_foreseen_downstream(rng):
     assert ahead([*border, *[0] * 5, 3000, 3000, 3000]).min() > 1800  # and its reopening
 
 
+@pytest.mark.parametrize("factor", [0.4, 4, 40])
+def test_a_sudden_change_is_followed_within_three_days_with_a_sane_range(factor, rng):
+    values = rng.poisson([200] * 120 + [200 * factor] * 3)
+    found = backtest(values, 7, 122).prediction
+    np.testing.assert_allclose(found.mean[-1, 0, SINGLE], 200 * factor, rtol=0.2)
+    assert found.high[-1, 0, TOTAL, -1] < 3 * 7 * 200 * factor
+    assert "its usual level for 3 days" in found.remarks[0]
+
+
+def test_an_influx_upstream_is_foreseen_downstream(rng):
+    border = rng.gamma(30, 30, 128) * np.repeat([1, 6], [125, 3])
+    assert ahead(np.column_stack([border[5:], border[:-5]]), 7)[1, 4:].min() > 3500
+
+
 def test_one_day_of_strike_or_a_usual_lull_is_no_closure(rng):
     assert ahead([*rng.gamma(30, 100, 100), 0]).min() > 1500
     boats = np.repeat(rng.random(50) < 0.5, 4) * rng.gamma(4, 100, 200)

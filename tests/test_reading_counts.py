@@ -59,6 +59,15 @@ LAYOUTS = {
     "flows": table(
         "date,origin,destination,people", "{d},A,Adré,{a}\n{d},B,Adré,0\n{d},C,Tiné,{b}"
     ),
+    "merged dates": table("date,site,arrivals", "{d},Adré,{a}\n,Tiné,{b}"),
+    "merged sites": "\n".join(
+        [
+            table("site,date,arrivals", ",{d},{a}").replace("\n,", "\nAdré,", 1),
+            table("", ",{d},{b}").replace("\n,", "Tiné,", 1),
+        ]
+    ),
+    "Spanish": table("Fecha;Adré;Tiné", "{d:%d/%m/%Y};{a:,};{b}").replace(",", ".")
+    + "\nMedia;;100",
     "pasted twice": WIDE + "\n" + "\n".join(WIDE.splitlines()[5:20]),
     "a column for each date": ACROSS,
     "a mistyped year": WIDE + "\n2042-03-11,1500,40",
@@ -84,6 +93,38 @@ def test_sheets_or_files_with_the_same_columns_are_one_table(write, tmp_path):
     write(table("Date,Adré,Tiné", "{d},{a},{b}", ROWS[:20]), "months/1.csv")
     write(table("TINE,Date,Adré", "{b},{d},{a}", ROWS[20:]), "months/2.csv")
     pd.testing.assert_frame_equal(counts(tmp_path / "months"), CLEAN)
+
+
+def test_a_sheet_for_each_site_or_with_a_new_site_is_read(write, tmp_path):
+    write(table("Date,People", "{d},{a}"), "sites/Adré.csv")
+    write(table("Date,People", "{d},{b}"), "sites/Tiné.csv")
+    pd.testing.assert_frame_equal(counts(tmp_path / "sites"), CLEAN)
+    write(table("Date,Adré", "{d},{a}", ROWS[:20]), "updates/1.csv")
+    write(table("Date,Tiné,Adré", "{d},{b},{a}", ROWS[10:]), "updates/2.csv")
+    found = counts(tmp_path / "updates")
+    assert found["Adré"].equals(CLEAN["Adré"])
+    assert found["Tiné"].dropna().equals(CLEAN["Tiné"][10:])
+
+
+@pytest.mark.parametrize(
+    "header", ["Date,Adré,,Tiné,\n,HH,Ind,HH,Ind", ",Adré,,Tiné\nDate,HH,Ind,HH,Ind"]
+)
+def test_a_header_of_two_rows_names_each_column_by_both(header, write):
+    found = counts(write(table(header, "{d},3,{a},1,{b}")))
+    assert list(found) == ["Adré: HH", "Adré: Ind", "Tiné: HH", "Tiné: Ind"]
+    assert found["Tiné: Ind"].tolist() == CLEAN["Tiné"].tolist()
+
+
+def test_sites_of_one_name_are_told_apart_by_their_district(write):
+    text = table("date,district,site,people", "{d},N,Camp,{a}\n{d},S,Camp,{b}\n{d},S,Goz,1")
+    assert list(counts(write(text))) == ["Camp (N)", "Camp (S)", "Goz"]
+
+
+def test_months_are_read_from_a_grid_of_years_and_from_their_first_days(write):
+    grid = "Year,Jan,Feb,Mar,Apr,May,Jun\n2023,5,1,5,1,5,1\n2024,1,7,1,5,1,5"
+    assert counts(write(grid)).iloc[:, 0]["2024-02-01"] == 7
+    firsts = (f"01/{n % 12 + 1:02}/{2023 + n // 12},5" for n in range(14))
+    assert counts(write("\n".join(["date,n", *firsts]))).index[-1] == "2024-02-01"
 
 
 def test_the_published_workbook_reads_like_its_csv(real_data):
@@ -124,6 +165,9 @@ def test_a_table_needs_no_header(write):
             "2024-01-01 2024-02-01 2024-03-01 2024-04-01",
         ),
         ("date", ["2024-01-31", "2024-02-29", "2024-03-31"], "2024-01-31 2024-02-29 2024-03-31"),
+        ("Month", ["Jan-22", "Feb-22", "03/2022"], "2022-01-01 2022-02-01 2022-03-01"),
+        ("Année,Semaine", ["2024,S1", "2024,S2"], "2024-01-01 2024-01-08"),
+        ("Week", ["08/01/2024 - 14/01/2024", "15/01/2024 to 21/01/2024"], "2024-01-08 2024-01-15"),
         ("year", ["2021", "2022", "2023"], "2021-01-01 2022-01-01 2023-01-01"),
     ],
 )
@@ -160,6 +204,26 @@ def test_a_steady_rise_is_not_taken_for_a_running_total(noise, write):
     pd.testing.assert_frame_equal(counts(write(rising.to_csv(index_label="date"))), rising)
 
 
+def test_a_population_is_never_added_up_as_arrivals(write):
+    changes = np.random.default_rng(3).normal(40, 60, 30).round()
+    camp = pd.DataFrame({"Refugees": 9000 + changes.cumsum()}, CLEAN.index)
+    with pytest.raises(CrossingsError, match=r"unclear whether it is cumulative.*a population"):
+        counts(write(camp.to_csv(index_label="date")))
+    named = counts(write(camp.add_suffix(" present").to_csv(index_label="date")))
+    assert 30 < named.mean().item() < 90
+
+
+def test_a_missing_report_of_a_total_is_never_a_zero(write):
+    totals = CLEAN.cumsum().drop(CLEAN.index[[4, 5, 11, 20]]).to_csv(index_label="date")
+    assert counts(write(totals), missing_is_zero=True)["Adré"].dropna().between(1300, 1700).all()
+
+
+def test_zeros_on_days_to_come_are_dropped(write):
+    days = [date.today() + timedelta(n) for n in range(-20, 9)]
+    rows = [(day, 5 + n % 3 if n < 20 else 0, 0) for n, day in enumerate(days)]
+    assert counts(write(table("date,n", "{d},{a}", rows))).index[-1] == days[19].isoformat()
+
+
 def test_an_influx_that_could_be_a_running_total_needs_a_decision(write):
     influx = np.random.default_rng(2).poisson(200 * 1.2 ** np.arange(20))
     path = write(CLEAN[:20].assign(Adré=influx)[["Adré"]].to_csv(index_label="date"))
@@ -175,6 +239,7 @@ def test_an_influx_that_could_be_a_running_total_needs_a_decision(write):
         ([100, 110, 12, 130, 135], [None, 10, None, None, 5]),  # a digit missing
         ([100, 110, 1200, 130, 135], [None, 10, None, None, 5]),  # one too many
         ([900, 910, 8, 20, 25], [None, 10, 8, 12, 5]),  # a new year
+        ([*range(100, 210, 10), 2100], [None, *[10] * 10, None]),
     ],
 )
 def test_gaps_and_corrections_in_a_total_invent_no_arrivals(totals, arrivals):
@@ -206,6 +271,8 @@ def test_a_missing_part_leaves_the_day_unknown(write):
         (table("date,person,people", "{d},x,{a}"), "restricted"),
         (table("date,site,name,age", "{d},A,x{n},{b}\n{d},A,y{n},3"), "REPEATS"),
         (table("date,p,q,n", "{d},a,x,1\n{d},a,y,2\n{d},b,z,3"), "SERIES_COLUMN: p or q"),
+        ("date,people\n01-Mar,5\n02-Mar,5", 'cannot be read, such as "01-Mar"'),
+        (f"{WIDE}\n2024-06-11,5,5", "2024-06-11, comes long after"),
         ("date,people\n01/02/2024,5\n02/02/2024,5", "Set DATE_ORDER"),
     ],
 )

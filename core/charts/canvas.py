@@ -67,7 +67,8 @@ def label_counts(axes: Axes, most_ticks: int = 10) -> None:
 
 def cut_short(name: str, characters: int) -> str:
     name = " ".join(name.split())
-    return name if len(name) <= characters else f"{name[: characters - 1]}…"
+    end = characters // 3  # which often tells sites apart
+    return name if len(name) <= characters else f"{name[: characters - end - 1]}…{name[-end:]}"
 
 
 def say_nothing_to_show(axes: Axes, why: str) -> None:

@@ -35,7 +35,7 @@ def draw_fans(fans: Sequence[Fan], about: About, series: int, path: Path) -> Non
         for number, fan in enumerate(fans, 1):
             _draw(figure.add_subplot(rows, columns, number), fan, width / columns, caption_lines)
         keys = [
-            Line2D([], [], color=INK, linewidth=1, marker=".", label="Counted"),
+            Line2D([], [], color=INK, linewidth=1, marker=".", label=f"People a {fans[0].noun}"),
             Line2D([], [], color=FORECAST, linewidth=2, label="Forecast"),
             Patch(color=BAND, label="95% range"),
         ]

@@ -36,6 +36,8 @@ class Fan:
 
     def dated(self, day: date) -> str:
         """A table may date its weeks by their first or their last day."""
+        if self.noun == "month":
+            return span(day, day).partition(" ")[2]
         return f"the {self.noun} dated " * (self.noun != "day") + span(day, day)
 
     @property
@@ -56,7 +58,7 @@ class Fan:
         """The first, the last counted and the last forecast date, where there is room."""
         first, last = (self.past[0][0] if self.past else self.rows[0]["date"]), self.last["date"]
         now = self.past[-1][0] if self.past else first
-        days = [first, *[now] * (6 * (last - now) > last - first), last]
+        days = [first, *[now] * (5.5 * (last - now) > last - first), last]
         return {
             day: short_day(day, with_year=day == first or (last - first).days > 180) for day in days
         }

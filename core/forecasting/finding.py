@@ -96,7 +96,12 @@ def make_forecast(
     columns = list(session.types(query))
     rows = [dict(zip(columns, row, strict=True)) for row in session.rows(query)]
     main = [fan.name for fan in fans_of(rows, about)[:SERIES_SHOWN]]
-    about = replace(about, past=_past(counts, main, max(PAST_SHOWN, 2 * horizon)))
+    about = replace(
+        about,
+        past=_past(
+            counts, main, max(PAST_SHOWN if counts.steps.is_daily else PAST_SHOWN // 2, 2 * horizon)
+        ),
+    )
     forecast = Forecast(
         session, counts, test, Result(about, query), fans_of(rows, about)[:SERIES_SHOWN]
     )

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import numpy as np
 
-from ..arrays import Floats
-from .levels import QUICK, RECENT, SLOW, SPEEDS, USUAL
+from ..arrays import Flags, Floats
+from .levels import LAST, QUICK, RECENT, SLOW, SPEEDS, UNBROKEN, USUAL
 
-TRENDS = (QUICK, RECENT, 0.85), (RECENT, USUAL, 0.98)  # two levels, and the share of their slope
-OWN_PRIOR = np.array([0.05, 0.15, 0.25, 0.25, 0.15, 0.05, 0.05, 0.05])
+# Two levels, and the share of the slope between them that goes on
+TRENDS = (LAST, RECENT, 1.0), (QUICK, RECENT, 0.85), (RECENT, USUAL, 0.98)
+OWN_PRIOR = np.array([0.05, 0.15, 0.25, 0.25, 0.15, 0.05, 0.01, 0.04, 0.05])
 YARDSTICKS = [USUAL, SLOW, SLOW]  # the level by which each kind of signal is scaled
 PLAIN, WITH_BACKLOG = 1, 2  # places among the signals
 LARGEST_SIGNAL = 2.5  # times the level: a freak day at a small crossing must not flood a large one
@@ -17,7 +18,7 @@ _AGES = 1 / SPEEDS - 1  # how far each level lags behind a steady trend
 
 
 def own_guesses(levels: Floats) -> Floats:
-    """Each level, and two continued trends."""
+    """Each level, and three continued trends."""
     trends = [
         levels[..., [fast]]
         + (levels[..., [fast]] - levels[..., [slow]])
@@ -27,12 +28,14 @@ def own_guesses(levels: Floats) -> Floats:
     return np.concatenate([levels, *trends], axis=-1).clip(0)
 
 
-def signals(values: Floats, levels: Floats, levels_before: Floats) -> Floats:
-    """What a series tells those downstream: its value as a multiple of its level."""
+def signals(values: Floats, levels: Floats, levels_before: Floats, has_broken: Flags) -> Floats:
+    """What a series tells those downstream: its value as a multiple of each kind of level."""
+    largest = np.full((*levels.shape[:-1], 1), LARGEST_SIGNAL)
+    largest[has_broken, UNBROKEN] = np.inf  # a proven influx is no freak
     yardsticks = levels[..., YARDSTICKS] + 1
-    sent = ((values[..., None] + 1) / yardsticks).clip(max=LARGEST_SIGNAL)
+    sent: Floats = np.minimum((values[..., None, None] + 1) / yardsticks, largest)
     entered = (levels_before[..., RECENT] + 1) / yardsticks[..., WITH_BACKLOG]
-    sent[..., WITH_BACKLOG] += entered.clip(max=LARGEST_SIGNAL)
+    sent[..., WITH_BACKLOG] += np.minimum(entered, largest[..., 0])
     return sent
 
 

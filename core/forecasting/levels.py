@@ -1,4 +1,8 @@
-"""Running levels of each series at several speeds, which start afresh when a border closes."""
+"""Running levels of each series at several speeds, which start afresh at a break.
+
+A break is a closure or an influx: a run of values far from the usual level that is too long to be
+chance. What is chance is learned for each series, since calm weeks and busy days are common at sea.
+"""
 
 from __future__ import annotations
 
@@ -6,58 +10,96 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Flags, Floats
+from ..arrays import Flags, Floats, Integers
 from .history import fading_sum, share
 
 SPEEDS = np.array([1, 0.5, 0.25, 0.1, 0.03, 0.005])  # the weight of the newest value
-QUICK, RECENT, USUAL, SLOW = 1, 2, 3, 4  # places among the speeds
-UNBROKEN, CURRENT = 0, 1  # the first runs on through a closure
-CLOSED_SHARE = 0.25  # of the usual level
-MOST_SURPRISE, CLOSING_SURPRISE = 3.0, 7.0  # in log odds: one low day alone proves little
-KEEP = 0.99  # of the evidence on how common low values are, at each step
-LONGEST_LULL = 7  # counts no more than this, so that a second closure is noticed as fast
+LAST, QUICK, RECENT, USUAL, SLOW = range(5)  # places among the speeds
+UNBROKEN, CURRENT = 0, 1  # the first runs on through the latest break
+FAR = 4  # times a series' noise
+LOW, HIGH = (0.25, 0.65), (1.5, 3)  # the limits of that, as multiples of the level
+FIRST_NOISE, NOISE_SPEED = 0.3, 0.05
+MOST_SURPRISE, BREAKING_SURPRISE = 3.0, 7.0  # in log odds, of a step and a run: three days at least
+SETTLING_STEPS = 7  # a break that ends sooner is undone
+KEEP = 0.99  # of the evidence on how common such values are, at each step
+STICKINESS = np.array([0, 4, 2])  # by side: such values come in clusters
+NO_BREAK = -1
+
+_SETTLED, _OF_RUN = 1, 2  # kept beside the unbroken levels
 
 
 class Levels(NamedTuple):
     values: Floats  # by origin, series, UNBROKEN or CURRENT, and speed
-    closed_steps: Floats  # how long a closure has lasted; 0 where there is none
+    breaks: Integers  # by origin and series: the step at which the latest one began
 
 
 def running_levels(values: Floats, weights: Floats) -> Levels:
     """`weights` say how much each value tells: little on a weekday that is always quiet."""
-    weights = np.where(np.isfinite(values), weights, 0)
-    values = np.nan_to_num(values)
-    levels = _smoothed(values, weights, np.zeros(values.shape, bool))
-    lull, is_closed = _lulls(values, weights > 0, levels[..., USUAL])
-    since = _smoothed(values, weights, (lull == 1) & (weights > 0))
-    current = np.where(is_closed[..., None], since, levels)
-    return Levels(np.stack([levels, current], axis=2), lull * is_closed)
+    steps, series = values.shape
+    weights, values = np.where(np.isfinite(values), weights, 0), np.nan_to_num(values)
+    news = np.stack([values * weights, weights], axis=-1)
+    found = Levels(np.empty((steps, series, 2, len(SPEEDS))), np.empty((steps, series), int))
+    sums, runs = np.zeros((series, 3, len(SPEEDS), 2)), _Runs(weights)
+    usual, settled_break = np.zeros(series), np.full(series, NO_BREAK)
+    for step in range(steps):
+        was_break = runs.is_break
+        sums[runs.advance(step, values[step], usual), _OF_RUN] = 0
+        sums *= ((1 - SPEEDS).clip(1e-9) ** weights[step, :, None].clip(max=1))[:, None, :, None]
+        sums += news[step, :, None, None]
+        is_break = runs.is_break
+        is_new, is_settled = is_break & ~was_break, is_break & (runs.length >= SETTLING_STEPS)
+        sums[is_new, UNBROKEN] = sums[is_new, _SETTLED]
+        sums[is_settled, _SETTLED] = sums[is_settled, _OF_RUN]
+        levels = share(sums[..., 0], sums[..., 1])
+        usual = levels[:, _SETTLED, USUAL].copy()
+        levels[is_break, CURRENT] = levels[is_break, _OF_RUN]
+        found.values[step] = levels[:, :2]
+        found.breaks[step] = np.where(is_break, runs.start, settled_break)
+        settled_break = np.where(is_settled, runs.start, settled_break)
+        runs.end(is_settled)
+    return found
 
 
-def _smoothed(values: Floats, weights: Floats, is_restart: Flags) -> Floats:
-    keep = (1 - SPEEDS).clip(1e-9) ** weights.clip(max=1)[..., None] * ~is_restart[..., None]
-    sums = np.stack([values * weights, weights], axis=1)[..., None].repeat(len(SPEEDS), -1)
-    for step in range(1, len(sums)):
-        sums[step] += keep[step] * sums[step - 1]
-    return share(sums[:, 0], sums[:, 1])
+class _Runs:
+    """Each series' present run of very low or very high values."""
 
+    def __init__(self, weights: Floats) -> None:
+        series = weights.shape[1]
+        self._is_known, self._known = weights > 0, fading_sum(weights > 0, KEEP)
+        self._before, self._surprise = np.zeros((2, series))
+        self._noise = np.full(series, FIRST_NOISE)  # the mean distance from the level, as a share
+        self._seen = np.zeros((3, series))  # steps in earlier runs that came to nothing, by side
+        self._side, self.start, self.length = np.zeros((3, series), int)  # a side is -1, 0 or 1
 
-def _lulls(values: Floats, is_known: Flags, usual: Floats) -> tuple[Floats, Flags]:
-    """The length of each run of very low values, and whether it is too long to be chance.
+    @property
+    def is_break(self) -> Flags:
+        return np.greater(self.length * self._surprise, BREAKING_SURPRISE)
 
-    What is chance is learned for each series: calm weeks are common at sea, and mean nothing.
-    """
-    lengths, is_closed = np.zeros(values.shape), np.zeros(values.shape, bool)
-    before, low_steps, surprise = np.zeros((3, values.shape[1]))
-    steps = fading_sum(is_known, KEEP)
-    for step in range(1, len(values)):
-        length, is_running = lengths[step - 1], lengths[step - 1] > 0
-        before = np.where(is_running, before, usual[step - 1])
-        chance = ((low_steps + 0.15) / (steps[step - 1] + 3)).clip(max=1)
-        surprise = np.where(is_running, surprise, (-np.log(chance)).clip(max=MOST_SURPRISE))
-        limit = CLOSED_SHARE * (before - 2 * np.sqrt(before))  # small counts vary by chance
-        is_low = np.where(is_known[step], values[step] < limit, is_running)
-        low_steps = KEEP * low_steps + ~is_low * length.clip(max=LONGEST_LULL)
-        lengths[step] = is_low * (length + is_known[step])
-        is_closed[step] = lengths[step] * surprise > CLOSING_SURPRISE
-    return lengths, is_closed
+    def advance(self, step: int, values: Floats, usual: Floats) -> Flags:
+        """Take in the next values. Returns where a run begins."""
+        is_known, each = self._is_known[step], np.arange(len(values))
+        has_ended = is_known & (self._side_of(values, self._before) != self._side)
+        self._seen[self._side, each] += self.length * has_ended
+        self.end(has_ended)
+        side = self._side_of(values, usual)
+        begins = is_known & (self._side == 0) & (side != 0) & (self._known[step] > 3)
+        chance = (STICKINESS[side] * self._seen[side, each] + 0.15) / (self._known[step] + 2)
+        surprise = (-np.log(chance)).clip(0, MOST_SURPRISE)
+        states = self._side, self.start, self._before, self._surprise
+        for state, new in zip(states, (side, step, usual, surprise), strict=True):
+            np.copyto(state, new, where=begins)
+        self.length += is_known & (self._side != 0)
+        self._seen *= KEEP
+        distance = (abs(values - usual) / (usual + 1)).clip(max=1)
+        self._noise += NOISE_SPEED * (is_known & (self.length <= 1)) * (distance - self._noise)
+        return begins
+
+    def end(self, which: Flags) -> None:
+        self._side[which] = self.length[which] = 0
+
+    def _side_of(self, values: Floats, usual: Floats) -> Integers:
+        chance, far = 2 * np.sqrt(usual), FAR * self._noise  # small counts vary more by chance
+        is_low = values < (1 - far).clip(*LOW) * (usual - chance)
+        is_high = values > np.exp(far).clip(*HIGH) * (usual + chance + 1)
+        sides: Integers = is_high.astype(int) - is_low
+        return sides

@@ -10,11 +10,12 @@ from ..arrays import Floats
 from ..feedback import Feedback, counted
 from ..settings.forecasts import Method
 from ..steps import Steps
+from .levels import NO_BREAK
 from .prediction import Prediction
 from .route import RouteForecasts, route_forecasts
 from .spread import calibrated
 
-NOTABLE_WEIGHT, NOTABLE_CLOSURE = 0.25, 30
+NOTABLE_WEIGHT, NOTABLE_BREAK = 0.25, 30
 
 DESCRIPTIONS = {
     Method.BEST: "Each series is a blend of its own past and of the series that run ahead of it. "
@@ -51,13 +52,30 @@ def predict(
             values, horizon, first_origin, method, steps.season, feedback
         ).in_people()
     found = route_forecasts(values, horizon, steps.is_daily, feedback.part(0, 0.7))
-    remarks = [_remark(found, number, names, steps.noun) for number in range(len(names))]
-    return calibrated(found.means, values, first_origin, remarks, feedback.part(0.7, 1)).in_people()
+    remarks = [
+        _break(own, found.breaks[-1, number], steps.noun)
+        or _leads(found, number, names, steps.noun)
+        for number, own in enumerate(values.T)
+    ]
+    spreading = feedback.part(0.7, 1)
+    return calibrated(
+        found.means, values, found.breaks, first_origin, remarks, spreading
+    ).in_people()
 
 
-def _remark(found: RouteForecasts, number: int, names: Sequence[str], noun: str) -> str:
-    if 0 < (closed := int(found.closed_steps[number])) <= NOTABLE_CLOSURE:
-        return f"Far below its usual level for {counted(closed, noun)}, and taken to stay there"
+def _break(values: Floats, start: int, noun: str) -> str:
+    """Not the return to normal after a spike, which is a break to the levels too."""
+    if start == NO_BREAK or len(values) - start > NOTABLE_BREAK:
+        return ""
+    before, since = values[:start], values[start:]
+    usual, now = np.median(before[np.isfinite(before)][-NOTABLE_BREAK:]), np.nanmean(since)
+    if usual / 1.4 <= now <= 1.4 * usual:
+        return ""
+    side, lasted = "above" if now > usual else "below", counted(len(since), noun)
+    return f"Far {side} its usual level for {lasted}, and taken to stay there"
+
+
+def _leads(found: RouteForecasts, number: int, names: Sequence[str], noun: str) -> str:
     leads, lags = found.leads.series[number], found.leads.lags[number]
     weights, clear = found.weights[number], leads[found.leads.is_clear[number] & (leads != number)]
     shares = {lead: weights[leads == lead].sum() for lead in clear}

@@ -23,7 +23,7 @@ NAMES_LISTED = 15
 _ABOUT_THE_COUNT = {
     "",
     *"arrivals arrival departures entries crossings refugees migrants people individuals daily new "
-    "total cumulative sea land mainland to in into at the arrivees entrees en au a llegadas "
+    "total ind cumulative sea land mainland to in into at the arrivees entrees en au a llegadas "
     "entradas ankunfte nach".split(),
 }
 
@@ -55,7 +55,7 @@ def place_series(
     is_found = numbers >= 0
     if source is None and 2 * is_found.sum() <= len(names) and not renamed:
         return None
-    _tell(session, directory, names, numbers)
+    _tell(session, directory, names, numbers, with_hints=source is not None)
     if not is_found.any():
         return None
     codes = [regions.codes[number] if number >= 0 else None for number in numbers]
@@ -72,7 +72,14 @@ def _place_in(name: str) -> str:
     return " ".join(words[is_name.index(True) : len(words) - is_name[::-1].index(True)])
 
 
-def _tell(session: Session, directory: Directory, names: Sequence[str], numbers: Integers) -> None:
+def _tell(
+    session: Session,
+    directory: Directory,
+    names: Sequence[str],
+    numbers: Integers,
+    *,
+    with_hints: bool,
+) -> None:
     regions, pairs = directory.regions, list(zip(names, numbers, strict=True))
     if placed := [
         f"{name} at {regions.names[number]}"
@@ -81,7 +88,9 @@ def _tell(session: Session, directory: Directory, names: Sequence[str], numbers:
     ]:
         session.feedback.info(f"On the map: {listed(placed, NAMES_LISTED)}.")
     if lost := [name for name, number in pairs if number < 0]:
-        hints = [(name, directory.suggest(_place_in(name))) for name in lost[:NAMES_LISTED]]
+        hints = [
+            (name, directory.suggest(_place_in(name)) * with_hints) for name in lost[:NAMES_LISTED]
+        ]
         session.feedback.warn(
             f"Not on the map, as no single place of {regions.source} fits: "
             + "; ".join(

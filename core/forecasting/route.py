@@ -11,13 +11,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Flags, Floats, Integers
+from ..arrays import Floats, Integers
 from ..feedback import Feedback
 from .blending import best_weights
 from .guesses import OWN_PRIOR, PLAIN, YARDSTICKS, own_guesses, route_guesses, signals
 from .history import delayed, fading_mean, share
 from .leads import LEADS, LONGEST_LAG, Leads, likeliest_leads, whose_turn
-from .levels import CURRENT, QUICK, SLOW, SPEEDS, UNBROKEN, Levels, running_levels
+from .levels import CURRENT, NO_BREAK, QUICK, SLOW, SPEEDS, UNBROKEN, Levels, running_levels
 from .weekdays import WEEK, weekday_factors
 
 REFIT_STEPS = 5  # counted from the first step, so that later days change no earlier forecast
@@ -33,7 +33,7 @@ class RouteForecasts(NamedTuple):
     means: Floats  # from every origin
     leads: Leads  # as learned last
     weights: Floats  # of those
-    closed_steps: Floats  # by series, at the end
+    breaks: Integers  # as in Levels
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ class _Past:
     levels: Floats
     levels_before: Floats
     signals: Floats  # by both kinds of level; begins LONGEST_LAG steps early
-    is_closed: Flags
+    breaks: Integers
     emphasis: Floats  # on each error: 0 in a gap, and less where errors were large anyway
 
 
@@ -64,7 +64,7 @@ def route_forecasts(
         means[origins] = _run_forward(past, origins, leads, weights, horizon)
     means *= factors[..., np.arange(horizon) % WEEK]
     of_leads = weights[:, _OWN:].reshape(series, LEADS, -1).sum(-1)
-    return RouteForecasts(means, leads, of_leads, levels.closed_steps[-1])
+    return RouteForecasts(means, leads, of_leads, levels.breaks)
 
 
 def _past(values: Floats, trust: Floats, found: Levels) -> _Past:
@@ -72,14 +72,13 @@ def _past(values: Floats, trust: Floats, found: Levels) -> _Past:
     guess = own_guesses(before[:, :, CURRENT]) @ OWN_PRIOR
     has_begun = delayed(np.isfinite(values).cumsum(0), 1, 0) > 0
     errors = np.where(has_begun, (values - guess) * trust, np.nan)
-    usual = np.sqrt(fading_mean(errors**2, ERRORS_KEEP) + (0.01 * (guess + 1)) ** 2)
+    usual = np.sqrt(fading_mean(errors**2, ERRORS_KEEP) + (0.001 * (guess + 1)) ** 2)
     trust = np.isfinite(values) * trust
     filled = trust * np.nan_to_num(values) + (1 - trust) * levels[..., CURRENT, QUICK]
-    sent = signals(filled[..., None], levels, before)
+    sent = signals(filled, levels, before, found.breaks != NO_BREAK)
     sent = np.concatenate([sent[:1].repeat(LONGEST_LAG, axis=0), sent])
-    is_closed = found.closed_steps > 0
     return _Past(
-        filled, levels, before[:, :, CURRENT], sent, is_closed, share(has_begun * trust, usual)
+        filled, levels, before[:, :, CURRENT], sent, found.breaks, share(has_begun * trust, usual)
     )
 
 
@@ -100,29 +99,30 @@ def _fit(past: _Past, origin: int, leads: Leads, refit: int) -> Floats:
         known[turn] = new
 
     sent_at = (steps + LONGEST_LAG)[:, None, None] - leads.lags
-    received = past.signals[
-        sent_at, leads.series, _kinds(past.is_closed[(steps - 1).clip(0)], leads)
-    ]
+    received = past.signals[sent_at, leads.series, _kinds(past.breaks[(steps - 1).clip(0)], leads)]
     errors = np.concatenate([own, route_guesses(received, levels)], axis=-1)
     errors -= values[..., None]
     errors *= emphasis[..., None]
     noise = np.einsum("tsk,tsk->sk", errors, errors) / fading.sum()
-    pull = PRIOR_STEPS + NOISE_STEPS * noise * (_PRIOR == 0)
+    # Where one guess is nearly exact, as on a straight line, the prior must give way to it.
+    best = noise[:, :_OWN].min(axis=1, keepdims=True) + PRIOR_STEPS / fading.sum()
+    pull = PRIOR_STEPS * best.clip(max=1) + NOISE_STEPS * noise * (_PRIOR == 0)
     pull[:, _OWN:] *= leads.doubt.repeat(len(YARDSTICKS), axis=1)
     is_used = np.ones(pull.shape, bool)
     is_used[:, _OWN:] = leads.is_likely.repeat(len(YARDSTICKS), axis=1)
     return best_weights(errors.transpose(1, 2, 0), _PRIOR, pull, is_used)
 
 
-def _kinds(is_closed: Flags, leads: Leads) -> Integers:
-    """A closure at a clear lead is bad news until the series has shown it too."""
-    return np.where(leads.is_clear & ~is_closed[..., None], UNBROKEN, CURRENT)
+def _kinds(breaks: Integers, leads: Leads) -> Integers:
+    """A break at a clear lead is news until the series has had one of its own."""
+    is_news = leads.is_clear & (breaks[:, leads.series] > breaks[..., None])
+    return np.where(is_news, UNBROKEN, CURRENT)
 
 
 def _run_forward(
     past: _Past, origins: slice, leads: Leads, weights: Floats, horizon: int
 ) -> Floats:
-    levels, kinds = past.levels[origins], _kinds(past.is_closed[origins], leads)
+    levels, kinds = past.levels[origins], _kinds(past.breaks[origins], leads)
     rows = np.arange(len(levels))[:, None, None]
     latest = past.signals[origins.start + rows[..., 0] + np.arange(1, LONGEST_LAG + 1)]
     sent = np.concatenate([latest, np.empty((len(levels), horizon, *latest.shape[2:]))], axis=1)
@@ -132,5 +132,5 @@ def _run_forward(
         guesses = np.concatenate([own_guesses(own), route_guesses(received, own)], axis=-1)
         means.append((guesses * weights).sum(-1).clip(0))
         before, levels = levels, levels + SPEEDS * (means[-1][..., None, None] - levels)
-        sent[:, step] = signals(means[-1][..., None], levels, before)
+        sent[:, step] = signals(means[-1], levels, before, past.breaks[origins] != NO_BREAK)
     return np.stack(means, axis=-1)

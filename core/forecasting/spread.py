@@ -11,9 +11,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..arrays import Flags, Floats
+from ..arrays import Flags, Floats, Integers
 from ..feedback import Feedback
 from .history import age, delayed, fading_mean, fading_sum, outcomes, share
+from .levels import NO_BREAK
 from .prediction import SINGLE, TAIL, TOTAL, Prediction, with_totals
 
 QUICK_KEEP, SLOW_KEEP, SHAPE_KEEP, ZEROS_KEEP = 0.85, 0.97, 0.985, 0.95
@@ -31,7 +32,12 @@ _PRIOR_SHAPE = 0.5 + _STUDENT * (_STUDENT**2 + 6) / (2 * (_STUDENT**2 + 4) ** 1.
 
 
 def calibrated(
-    means: Floats, values: Floats, first_origin: int, remarks: Sequence[str], feedback: Feedback
+    means: Floats,
+    values: Floats,
+    breaks: Integers,
+    first_origin: int,
+    remarks: Sequence[str],
+    feedback: Feedback,
 ) -> Prediction:
     """`means` come from every origin, and the result from `first_origin` on."""
     series, size = values.shape[1], max(CELLS_AT_ONCE // means[:, 0].size, 1)
@@ -39,7 +45,7 @@ def calibrated(
     for start in range(0, series, size):
         feedback.progress(start / series)
         part = slice(start, start + size)
-        parts.append(_spread(means[:, part], values[:, part], first_origin))
+        parts.append(_spread(means[:, part], values[:, part], breaks[:, part], first_origin))
     scale, shape, may_be_zero = (np.concatenate(each, axis=1) for each in zip(*parts, strict=True))
     mean = with_totals(means[first_origin:])
 
@@ -60,7 +66,9 @@ def calibrated(
     return Prediction(mean, low, high, chance_above, remarks)
 
 
-def _spread(means: Floats, values: Floats, first_origin: int) -> tuple[Floats, Floats, Flags]:
+def _spread(
+    means: Floats, values: Floats, breaks: Integers, first_origin: int
+) -> tuple[Floats, Floats, Flags]:
     """The size and the shape of the errors to come, and where nobody at all may arrive."""
     actual = with_totals(outcomes(values, means.shape[-1]))
     errors = np.sqrt(actual) - np.sqrt(with_totals(means))
@@ -68,7 +76,10 @@ def _spread(means: Floats, values: Floats, first_origin: int) -> tuple[Floats, F
     scale = _scale(_once_known(abs(errors)), means[..., 0])
     scale *= (1 + age(values)[..., None, None] / _ahead(scale)) ** PRIOR_GROWTH
     zeros = fading_mean(_once_known(1 - np.sign(actual)), ZEROS_KEEP)
-    shape = _shape(_once_known(errors / scale), first_origin)
+    # The errors of a break widen the scale. In the shape as well, they would count twice.
+    origins = np.arange(len(values))[:, None, None, None] - _ahead(scale)
+    is_across = (origins <= breaks[..., None, None] + 1) & (breaks[..., None, None] != NO_BREAK)
+    shape = _shape(np.where(is_across, np.nan, _once_known(errors / scale)), first_origin)
     return scale[first_origin:].copy(), shape, zeros[first_origin:] > COMMON_ZEROS
 
 

@@ -10,6 +10,8 @@ from ..arrays import Floats
 from ..errors import CrossingsError
 from ..feedback import Feedback, counted, listed
 from ..readers.counts import Counts
+from ..steps import Steps
+from .history import age
 
 FEWEST_DAYS, FEWEST_LONGER_STEPS = 14, 10
 SILENT_STEPS = 30
@@ -24,7 +26,10 @@ def usable_series(
     noun, source = counts.steps.noun, counts.account.sources[0]
     fewest = FEWEST_DAYS if counts.steps.is_daily else FEWEST_LONGER_STEPS
     latest = counts.values[-(tested + LEARNING_STEPS) :]
-    faults = [_fault(own, fewest, noun) for own in latest.T]
+    faults = [
+        _fault(own, fewest, noun) or ("" if is_cumulative else _other_rhythm(own, counts.steps))
+        for own, is_cumulative in zip(latest.T, counts.is_cumulative, strict=True)
+    ]
     by_fault = defaultdict(list)
     for name, fault in zip(counts.names, faults, strict=True):
         by_fault[fault].append(name)
@@ -35,8 +40,8 @@ def usable_series(
             f"{counted(known, noun)}."
             if known < fewest
             else f"No series of {source} can be forecast: {'; '.join(by_fault)}.",
-            f"Give at least {fewest} {noun}s, up to the latest. If a date without a row means that "
-            "nobody arrived, set MISSING_IS_ZERO.",
+            f"Give at least {fewest} {noun}s, one number each, up to the latest. If a date without "
+            "a row means that nobody arrived, set MISSING_IS_ZERO.",
         )
     notes = [
         f"Not forecast, with {fault}: {listed(names)}."
@@ -47,7 +52,7 @@ def usable_series(
         feedback.warn(note)
     kept = counts.only(np.array(faults) == "", len(latest))
     _check_horizon(kept, horizon)
-    return kept, notes + _tell_gaps(kept, feedback)
+    return kept, notes + _tell_silent(kept, feedback) + _tell_gaps(kept, feedback)
 
 
 def _fault(values: Floats, fewest: int, noun: str) -> str:
@@ -56,6 +61,14 @@ def _fault(values: Floats, fewest: int, noun: str) -> str:
         return f"too short a history (under {fewest} {noun}s)"
     if len(values) - steps[-1] > SILENT_STEPS:
         return f"no number in the last {SILENT_STEPS} {noun}s"
+    return ""
+
+
+def _other_rhythm(values: Floats, steps: Steps) -> str:
+    """A week's sum must not be taken for one day's."""
+    gaps = set(np.diff(np.flatnonzero(np.isfinite(values))[-3:]))
+    if steps.is_daily and (gaps == {7} or gaps <= {28, 29, 30, 31}):
+        return f"one number a {'week' if 7 in gaps else 'month'} at the end of a daily table"
     return ""
 
 
@@ -71,6 +84,18 @@ def _check_horizon(counts: Counts, horizon: int) -> None:
         )
 
 
+def _tell_silent(counts: Counts, feedback: Feedback) -> list[str]:
+    silent = [
+        f"{name} ({counted(steps, counts.steps.noun)})"
+        for name, steps in zip(counts.names, age(counts.values)[-1], strict=True)
+        if steps > 1
+    ]
+    notes = [f"Without a recent number: {listed(silent, 5)}."] * bool(silent)
+    for note in notes:
+        feedback.warn(note)
+    return notes
+
+
 def _tell_gaps(counts: Counts, feedback: Feedback) -> list[str]:
     is_known = np.isfinite(counts.values)
     spanned = (is_known.cumsum(axis=0) > 0).sum()
@@ -78,7 +103,9 @@ def _tell_gaps(counts: Counts, feedback: Feedback) -> list[str]:
     if not gaps:
         return []
     note = f"{gaps:,} of {spanned:,} numbers are missing, and are taken as unknown, not as zero."
-    is_suspect = gaps > spanned / 10 and not (counts.values == 0).any()
+    is_suspect = (
+        gaps > spanned / 10 and not (counts.values == 0).any() and not counts.is_cumulative.all()
+    )
     if is_suspect:
         feedback.warn(f"{note} If nobody arrived on those dates, set MISSING_IS_ZERO.")
     else:

@@ -6,17 +6,15 @@ import math
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 
 from ..errors import CrossingsError
-from .days import parse_day
+from .count_headers import FEWEST_DATED_COLUMNS, VOCABULARY, is_day
 from .flow_columns import people_of, sides_of
-from .headers import DAY_OR_TIME, Vocabulary, rank, simplified, words_of
+from .headers import rank, simplified, words_of
 from .post_plans import listing
 from .raw import RawTable
-from .sites import COORDINATES
 
-FEWEST_DATED_COLUMNS = 3
+MERGED_SHARE = 0.6
 REPEATED_DATES = 1.5  # rows for each date, from which a table is long
 
 _SERIES = (
@@ -27,48 +25,6 @@ _SERIES = (
 _CODES = {"id", "code", "pcode", "iso", "fid", "objectid"}
 _NOT_COUNTS = set("capacity weekday dow index unnamed".split())
 _COUNTERS = re.compile(r"(column|unnamed|field)\d+|no|nr|n|sn|row|line|")
-_NUMBER = re.compile(r"[-+\d.,\s']*")
-_WEEK = re.compile(r"\d{4}-?W\d\d", re.IGNORECASE)
-
-
-@lru_cache(maxsize=4096)
-def is_day(text: str) -> bool:
-    if DAY_OR_TIME.fullmatch(text) or _WEEK.fullmatch(text):
-        return True
-    without_clock = re.sub(r"\d\d?:\d\d.*", "", text[:100])
-    return not re.fullmatch(r"[-+]?[\d\s']*([.,]\d+)?", text) and any(parse_day(without_clock))
-
-
-def _is_data(row: Sequence[str]) -> bool:
-    days = sum(map(is_day, row))
-    return 0 < days < FEWEST_DATED_COLUMNS and any(cell and _NUMBER.fullmatch(cell) for cell in row)
-
-
-class _CountVocabulary(Vocabulary):
-    def score(self, row: Sequence[str]) -> tuple[int, int]:
-        """The header names or holds the dates, and has more names than any title has."""
-        filled = [cell.strip() for cell in row if cell.strip()]
-        days = sum(map(is_day, filled[:50]))
-        if _is_data(filled[:50]):
-            return 0, len(filled) > 1
-        names_dates = not days and not {"time", "year"}.isdisjoint(self.recognise(filled))
-        is_header = (names_dates and len(filled) > 1) or days >= FEWEST_DATED_COLUMNS
-        words = sum(not _NUMBER.fullmatch(cell) for cell in filled)
-        return int(is_header), len(filled) if is_header else words * (len(filled) > 1) * (not days)
-
-
-VOCABULARY = _CountVocabulary(
-    {
-        "time": "date fecha datum data التاريخ ds day jour dia tag datetime timestamp time "
-        "year_week week epi_week semaine semana woche start period year_month month mois mes monat "
-        "*date date*",
-        "year": "year annee ano jahr السنة",
-        "month": "month mois mes monat الشهر",
-        "week": "week epi_week semaine semana woche",
-        **COORDINATES,
-    },
-    _is_data,
-)
 
 
 @dataclass(frozen=True)
@@ -76,11 +32,22 @@ class Column:
     """What the cells of one column look like, those that mean nothing aside."""
 
     name: str
+    numbered_rows: range  # as many as the table's fullest column has numbers, from its first
     filled: int
     distinct: int
     numbers: int
     examples: Sequence[str]
     span: float | None  # from the smallest whole number to the largest
+    first_row: int
+
+    @property
+    def is_merged(self) -> bool:
+        is_sparse = self.filled <= MERGED_SHARE * len(self.numbered_rows)
+        return is_sparse and self.first_row <= self.numbered_rows.start
+
+    @property
+    def rows(self) -> int:
+        return len(self.numbered_rows) if self.is_merged else self.filled
 
     @property
     def holds_days(self) -> bool:
@@ -102,56 +69,72 @@ class Column:
 
 @dataclass(frozen=True)
 class Layout:
-    dates: Mapping[str, str]  # the roles that make up a row's day; none if the dates run across
-    series: str | None  # the column that names the series of a row
+    dates: Mapping[str, str]  # the roles that make up a row's day, besides its heading
+    is_across: bool
+    series: Sequence[str]  # the column that names a row's series, and any that tell namesakes apart
     values: Sequence[str]
     details: Sequence[str]  # other columns of text, by which a count may be broken down
     position: Sequence[str]  # longitude and latitude, if the table has them
-
-
-def has_dates(table: RawTable) -> bool:
-    roles = VOCABULARY.recognise(table.columns)
-    cells = [*table.columns, *(cell for row in table.sample[:5] for cell in row)]
-    return "time" in roles or "year" in roles or any(map(is_day, cells))
+    merged: Sequence[str]  # columns whose value is written once for several rows
 
 
 def find_layout(table: RawTable, columns: Sequence[Column], chosen: Mapping[str, str]) -> Layout:
     """`chosen` has the user's own `time`, `series` and `value`."""
     roles = VOCABULARY.recognise([each.name for each in columns if each.filled])
-    across = [each.name for each in columns if is_day(each.name)]
-    is_across = len(across) >= FEWEST_DATED_COLUMNS and "time" not in chosen
-    dates = {} if is_across else _dates(table, columns, roles, chosen)
+    across, dates = _dated_columns(columns, roles) if "time" not in chosen else ([], {})
+    dates = dates if across else _dates(table, columns, roles, chosen)
     others = [name for name in roles.values() if "date" not in name.lower()]  # "total to date"
-    taken = {*across * is_across, *dates.values(), *others, *chosen.values()}
-    free = [each for each in columns if each.filled and each.name not in taken]
-    free = [each for each in free if not each.holds_days and not each.name.startswith("geometry:")]
-    day = next((each for each in columns if each.name in dates.values()), None)
-    by_name = {each.name: each for each in columns}
-    days = math.prod(by_name[name].distinct for name in dates.values())
-    is_long = day is None or day.filled >= REPEATED_DATES * days
-    series = chosen.get("series") or _series(table, free, is_long, is_across)
-    free = [each for each in free if each.name != series]
-    ignored = _NOT_COUNTS | (
-        {"x", "y"} if series and table.find("x") and table.find("y") else set()
+    taken = {*across, *dates.values(), *others, *chosen.values()}
+    free = [
+        each
+        for each in columns
+        if each.filled and not (each.name in taken or each.holds_days or "geometry:" in each.name)
+    ]
+    dated = [each for each in columns if each.name in dates.values()]
+    days = math.prod(each.distinct for each in dated)
+    is_long = bool(across) or dated[0].rows >= REPEATED_DATES * days
+    series = (
+        [chosen["series"]] if "series" in chosen else _series(table, free, is_long, bool(across))
     )
+    free = [each for each in free if each.name not in series]
+    numbers = across or _numbers(table, free, chosen.get("value"), bool(series), is_long)
+    details = [each.name for each in free if not each.holds_numbers]
+    position = [roles["lon"], roles["lat"]] if {"lon", "lat"} <= roles.keys() else []
+    merged = [each.name for each in columns if each.is_merged and is_long]
+    merged = [name for name in merged if name in (*series, *dates.values())]
+    return Layout(dates, bool(across), series, numbers, details, position, merged)
+
+
+def _dated_columns(
+    columns: Sequence[Column], roles: Mapping[str, str]
+) -> tuple[list[str], dict[str, str]]:
+    """Those named by a date, or by a month if a column gives the year; and that column."""
+    days = [each.name for each in columns if is_day(each.name)]
+    if len(days) >= FEWEST_DATED_COLUMNS:
+        return days, {}
+    months = [each.name for each in columns if each.name.isalpha() and is_day(f"{each.name} 2000")]
+    return (months, {"year": roles["year"]}) if len(months) >= 6 and "year" in roles else ([], {})
+
+
+def _numbers(
+    table: RawTable, free: Sequence[Column], chosen: str | None, has_series: bool, is_long: bool
+) -> list[str]:
+    is_placed = has_series and table.find("x") and table.find("y")
+    ignored = _NOT_COUNTS | ({"x", "y"} if is_placed else set())
     numbers = [
         each.name
         for each in free
         if each.holds_numbers
         and not (each.is_code or each.counts_rows or simplified(each.name) in ignored)
     ]
-    if is_across:
-        numbers = across
-    elif value := chosen.get("value") or (series and is_long and people_of(numbers)):
-        numbers = [value]
+    if only := chosen or (has_series and is_long and people_of(numbers)):
+        return [only]
     if not numbers:
         raise CrossingsError(
             f"{table.name} has no column of numbers.",
             f"Give the arrivals of each date, or choose VALUE_COLUMN. {listing(table)}",
         )
-    details = [each.name for each in free if not each.holds_numbers]
-    position = [roles["lon"], roles["lat"]] if {"lon", "lat"} <= roles.keys() else []
-    return Layout(dates, series, numbers, details, position)
+    return numbers
 
 
 def _dates(
@@ -178,14 +161,14 @@ def _dates(
     return parts
 
 
-def _series(table: RawTable, free: Sequence[Column], is_long: bool, is_across: bool) -> str | None:
-    """The finest column of places. In a table of flows, that of the destinations."""
+def _series(table: RawTable, free: Sequence[Column], is_long: bool, is_across: bool) -> list[str]:
+    """The columns of places, the finest first. In a table of flows, that of the destinations."""
     labels = [
         each
         for each in free
         if not each.holds_numbers
         or (is_long and (each.is_code or simplified(each.name) in _SERIES.split()))
-        if is_across or 2 * each.distinct <= each.filled
+        if is_across or 2 * each.distinct <= each.rows
     ]
     sides = sides_of([each.name for each in labels])
     known = [each for each in labels if rank(each.name, _SERIES) < 99]
@@ -193,7 +176,7 @@ def _series(table: RawTable, free: Sequence[Column], is_long: bool, is_across: b
     if all(sides.values()):
         known = [each for each in labels if each.name in sides["destination"]]
     if not is_long:  # one row a date: a column of text is a remark, unless it names the place
-        known = [each for each in known if each.filled == max(other.filled for other in free)]
+        known = [each for each in known if each.filled == max(other.filled for other in free)][:1]
     elif not known:
         known = [each for each in labels if each.distinct > 1] or labels
         if len({each.distinct for each in known}) > 1 and not is_across:
@@ -201,5 +184,8 @@ def _series(table: RawTable, free: Sequence[Column], is_long: bool, is_across: b
                 f"It is unclear which column of {table.name} names the series.",
                 f"Choose SERIES_COLUMN: {' or '.join(each.name for each in known[:10])}.",
             )
-    best = max(known, key=lambda each: (each.distinct, not each.is_code), default=None)
-    return best.name if best else None
+    finest = sorted(
+        known, key=lambda each: (-each.distinct, each.is_code, rank(each.name, _SERIES))
+    )
+    parents = [each for each in finest[1:] if rank(each.name, _SERIES) < 99 and each.distinct > 1]
+    return [each.name for each in finest[:1] + parents[:1]]

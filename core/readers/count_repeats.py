@@ -26,7 +26,7 @@ def settle_repeats(found: CountCells, settings: CountSettings) -> None:
     if not repeated:
         return
     layout = found.layout
-    are_people = settings.value_column or not layout.dates or people_of(layout.values[:1])
+    are_people = settings.value_column or layout.is_across or people_of(layout.values[:1])
     has_parts = bool(are_people and broken_down >= SYSTEMATIC_SHARE)
     if has_parts:
         _reject(found, Reason.SUBTOTAL, f"{_IS_TOTAL} AND NOT bool_and({_IS_TOTAL}) OVER same", "")

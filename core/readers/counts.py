@@ -2,33 +2,32 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from itertools import compress
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from .. import arrays
 from ..arrays import Flags, Floats
 from ..errors import CrossingsError
-from ..feedback import counted, listed
-from ..periods import day_of
+from ..feedback import Feedback, counted, listed
 from ..privacy import without_numbers
 from ..session import Session
 from ..settings.forecasts import CountSettings, Values
 from ..steps import Steps
 from ..text.folding import define_fold, fold_all
 from .count_cells import CountCells, read_count_cells
+from .count_grid import Grid, grid_of
 from .count_repeats import settle_repeats
 from .cumulative import are_cumulative, new_arrivals
 from .raw import Reason, Source
 from .scan import Account
 from .strays import bulk_of
 
-MOST_SERIES, MOST_VALUES, LARGEST_COUNT = 5_000, 20_000_000, 1e12
+MOST_SERIES, LARGEST_COUNT = 5_000, 1e12
+LIVELY_STEPS = 14
 STRAY_SHARE = 0.03  # of the dates
 
 
@@ -38,6 +37,7 @@ class Counts:
     values: Floats  # by step and series
     steps: Steps
     first_step: int
+    is_cumulative: Flags  # as the series was given
     positions: Floats  # of each series, if the table has coordinates; otherwise NaN
     account: Account
     notes: Sequence[str]
@@ -55,6 +55,7 @@ class Counts:
             names=list(compress(self.names, kept)),
             values=values[start:],
             first_step=self.first_step + start,
+            is_cumulative=self.is_cumulative[kept],
             positions=self.positions[kept],
         )
 
@@ -65,16 +66,19 @@ def read_counts(session: Session, source: Source, settings: CountSettings) -> Co
     _reject_cells(session, settings)
     settle_repeats(found, settings)
     account, notes = _account(found), _tell_unreadable(session)
-    cells = session.arrays("""
-        SELECT number, day - DATE '1970-01-01' AS day, sum(value) AS value, bool_or(problem IS NULL)
-            AS is_known
-        FROM (SELECT * REPLACE (CASE WHEN problem IS NULL THEN value ELSE 0 END AS value)
-            FROM count_cells WHERE problem IS NULL OR problem = 'NO_VALUE' AND day IS NOT NULL)
-        GROUP BY ALL""")
-    steps, first, values = _on_grid(cells, len(names), settings.missing_is_zero, account.sources[0])
-    notes += _undo_totals(session, values, names, found, settings.values)
-    counts = Counts(names, values, steps, first, _positions(session, len(names)), account, notes)
-    return _without_empty_end(counts)
+    grid = grid_of(session, len(names))
+    is_cumulative = np.full(len(names), settings.values is Values.CUMULATIVE)
+    if settings.values is Values.AUTOMATIC:
+        headings = found.layout.values if len(found.layout.values) == 1 else []
+        is_cumulative = are_cumulative(grid.values, names, headings)
+    notes += _undo_totals(session, grid.values, names, is_cumulative)
+    if settings.missing_is_zero:
+        grid.values[grid.is_absent & ~is_cumulative] = 0
+    elif not is_cumulative.all():
+        grid.insist_on_rhythm(account.sources[0])
+    values = _without_empty_end(grid, session.feedback)
+    positions = _positions(session, len(names))
+    return Counts(names, values, grid.steps, grid.first, is_cumulative, positions, account, notes)
 
 
 def _number_series(session: Session) -> list[str]:
@@ -144,46 +148,10 @@ def _tell_unreadable(session: Session) -> list[str]:
     return [note]
 
 
-def _on_grid(
-    cells: Mapping[str, NDArray[Any]], series: int, missing_is_zero: bool, source: str
-) -> tuple[Steps, int, Floats]:
-    is_known = cells["is_known"]
-    known_days = np.unique(cells["day"][is_known])
-    dates = list(map(day_of, known_days))
-    steps = Steps.of(dates)
-    numbers = np.array([steps.number(day) for day in dates])
-    first, count = int(numbers[0]), int(numbers[-1] - numbers[0]) + 1
-    if count * series > MOST_VALUES:
-        raise CrossingsError(
-            f"{series:,} series from {dates[0]} to {dates[-1]} make over {MOST_VALUES:,} values.",
-            "Look for mistyped years, or split the table.",
-        )
-    rows = numbers[np.searchsorted(known_days, cells["day"][is_known])] - first
-    places = rows * series + cells["number"][is_known]
-    ordered = np.sort(places)
-    for clash in ordered[1:][np.diff(ordered) == 0][-1:]:
-        one, other, *_ = map(day_of, np.sort(cells["day"][is_known][places == clash]))
-        raise CrossingsError(
-            f"{source} ends with one number a {steps.noun}, but has both {one} and {other}.",
-            f"Give one number for each {steps.noun}, or one for each day.",
-        )
-    values = np.full((count, series), 0.0 if missing_is_zero else np.nan)
-    if missing_is_zero:
-        blank = np.array([steps.number(day_of(day)) for day in cells["day"][~is_known]]) - first
-        is_inside = (blank >= 0) & (blank < count)
-        values[blank[is_inside].astype(int), cells["number"][~is_known][is_inside]] = np.nan
-    values.flat[places] = cells["value"][is_known]
-    return steps, first, values
-
-
 def _undo_totals(
-    session: Session, values: Floats, names: Sequence[str], found: CountCells, told: Values
+    session: Session, values: Floats, names: Sequence[str], is_cumulative: Flags
 ) -> list[str]:
     """Replace cumulative series by their new arrivals."""
-    is_cumulative = np.full(len(names), told is Values.CUMULATIVE)
-    if told is Values.AUTOMATIC:
-        headings = found.layout.values if len(found.layout.values) == 1 else []
-        is_cumulative = are_cumulative(values, names, headings)
     falls = 0
     for number in np.flatnonzero(is_cumulative):
         values[:, number], own_falls = new_arrivals(values[:, number])
@@ -194,7 +162,7 @@ def _undo_totals(
     notes = [f"New arrivals are worked out from the cumulative numbers of {which}."]
     session.feedback.info(f"{notes[0]} If they are not cumulative, set VALUES to as_given.")
     if falls:
-        notes.append(f"A total fell {counted(falls, 'time')}; corrections are not arrivals.")
+        notes.append(f"Left out as corrections or slips: {counted(falls, 'change')} of a total.")
         session.feedback.warn(notes[-1])
     return notes
 
@@ -209,8 +177,18 @@ def _positions(session: Session, series: int) -> Floats:
     return positions
 
 
-def _without_empty_end(counts: Counts) -> Counts:
-    """A sheet that is prepared for the days to come shows 0 in its column of totals."""
-    known = np.isfinite(counts.values).sum(axis=1)
-    is_reported = (np.nan_to_num(counts.values) > 0).any(axis=1) | (2 * known > known.max())
-    return replace(counts, values=counts.values[: len(known) - is_reported[::-1].argmax()])
+def _without_empty_end(grid: Grid, feedback: Feedback) -> Floats:
+    """A sheet that is prepared for the days to come shows zeros, if only in its totals."""
+    known, has_arrivals = np.isfinite(grid.values).sum(axis=1), (grid.values > 0).any(axis=1)
+    is_past = np.arange(len(known)) + grid.first < grid.steps.number(date.today())
+    is_past |= has_arrivals[~is_past].any()  # an exercise, or a wrong clock
+    is_reported = has_arrivals | (is_past & (2 * known > known.max()))
+    end = len(known) - int(is_reported[::-1].argmax())
+    zeros = int(has_arrivals[:end][::-1].argmax())
+    if zeros > 2 and has_arrivals[: end - zeros][-LIVELY_STEPS:].all():
+        since = grid.steps.day(grid.first + end - zeros)
+        feedback.warn(
+            f"Every number from {since} on is 0, which is taken as true. If those rows are not yet "
+            "filled in, empty them or set END_DATE."
+        )
+    return grid.values[:end]

@@ -15,6 +15,9 @@ FEWEST_RISES = 6
 CORRECTIONS_SHARE, DOUBTFUL_SHARE = 0.04, 0.1  # of the changes, those that are falls
 RESTART_SHARE = 0.2  # a total that falls below this share and stays there has begun again
 EVEN_CHANGES, WANDERING = 0.7, 0.8  # noise about a line would give 0.5 for the second
+SMALL_CHANGE = 0.03
+EXTRA_DIGIT = 9, 11.5  # times the total before
+_POPULATION = ("population", "poblacion", "present", "resident", "stock", "occupan")
 _WORDS = ("cumul", "kumul", "todate", "ytd", "sofar", "running", "تراكم")
 
 
@@ -31,9 +34,10 @@ def are_cumulative(values: Floats, names: Sequence[str], headings: Sequence[str]
     lead = looks.count(_Look.CUMULATIVE) - looks.count(_Look.NOT_CUMULATIVE)
     if not lead and _Look.EITHER in looks:
         raise CrossingsError(
-            f'"{names[looks.index(_Look.EITHER)][:60]}" nearly always rises, and it is unclear '
-            "whether it is cumulative.",
-            "Set VALUES to cumulative if the numbers are all arrivals so far, or else to as_given.",
+            f'"{names[looks.index(_Look.EITHER)][:60]}" mostly rises, and it is unclear whether it '
+            "is cumulative.",
+            "Set VALUES to cumulative if the numbers are all arrivals so far or a population, and "
+            "to as_given if they are new arrivals.",
         )
     clear = {_Look.CUMULATIVE: True, _Look.NOT_CUMULATIVE: False}
     return np.array([clear.get(look, lead > 0) for look in looks])
@@ -46,7 +50,11 @@ def _look(values: Floats, title: str) -> _Look:
     if is_called_so and falls <= 2 * DOUBTFUL_SHARE * len(changes):
         return _Look.CUMULATIVE
     if falls > DOUBTFUL_SHARE * (rises + falls):
-        return _Look.NOT_CUMULATIVE
+        if rises < FEWEST_RISES or not _creeps(values):
+            return _Look.NOT_CUMULATIVE
+        if any(word in simplified(title) for word in _POPULATION):
+            return _Look.CUMULATIVE
+        return _Look.EITHER if rises >= 1.5 * falls else _Look.NOT_CUMULATIVE
     if rises < FEWEST_RISES:
         return _Look.TOO_FLAT
     if _hugs_a_line(values):
@@ -58,6 +66,15 @@ def _look(values: Floats, title: str) -> _Look:
     return _Look.CUMULATIVE if has_few_falls and not is_an_influx else _Look.EITHER
 
 
+def _creeps(values: Floats) -> bool:
+    """As a camp's population does: by small changes, which stay."""
+    changes = np.diff(values)
+    typical = changes.clip(*np.quantile(changes, [0.1, 0.9]))
+    typical -= typical.mean()
+    is_undone = typical[1:] @ typical[:-1] < -0.2 * (typical @ typical)
+    return bool(np.median(abs(changes)) < SMALL_CHANGE * np.median(values) and not is_undone)
+
+
 def _hugs_a_line(values: Floats, leeway: float = 1) -> bool:
     """Noise about a trend is undone the next day. In a total it stays, so a total wanders."""
     changes, steps = np.diff(values), np.arange(len(values))
@@ -67,7 +84,7 @@ def _hugs_a_line(values: Floats, leeway: float = 1) -> bool:
 
 
 def new_arrivals(totals: Floats) -> tuple[Floats, int]:
-    """Of one series, and how often its total fell.
+    """Of one series, and how many of its totals were corrections or mistakes.
 
     After a gap, the day of the report gets the mean of the days it covers and the others stay
     unknown. So no day's value comes from a later report.
@@ -85,6 +102,10 @@ def new_arrivals(totals: Floats) -> tuple[Floats, int]:
         elif after[-1] >= before:  # or the low one was, and the next makes up for it
             changes[fall + 1] = np.nan
         changes[fall] = after[0] if has_restarted and not was_typo else np.nan
+    has_extra_digit = len(known) > 10 and bool(
+        EXTRA_DIGIT[0] * known[-2] < known[-1] < EXTRA_DIGIT[1] * known[-2]
+    )
+    changes[len(changes) - has_extra_digit :] = np.nan  # no later total has shown it up yet
     arrivals = np.full(len(totals), np.nan)
     arrivals[steps[1:]] = changes / np.diff(steps)
-    return arrivals, len(falls)
+    return arrivals, len(falls) + has_extra_digit

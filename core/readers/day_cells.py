@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 
-from .headers import simplified
+from .headers import DATE, simplified
 from .scan import NOTHING
 
 
@@ -18,10 +18,14 @@ def day_sql(cells: Callable[[str], str], columns: Mapping[str, str]) -> str:
             else NOTHING
         )
     day = f"exact_id({cells(columns['time'])})"
+    day = f"regexp_replace({day}, '^({DATE}) +(-|–|to|au|al?|bis) +{DATE}$', '\\1')"  # a range
+    if any(word in name for word in ("month", "mois", "mes", "monat")):  # Jan-22
+        day = rf"regexp_replace({day}, '^(\pL+)\.?[- /''](\d\d)$', '\1 20\2')"
     is_week = any(word in name for word in ("week", "semaine", "semana", "woche"))
     if {"year", "month"} <= columns.keys() and not is_week:
         return f"{year} || ' ' || exact_id({cells(columns['month'])}) || ' ' || {day}"
     if "year" in columns:  # and a month or week of it
+        day = rf"regexp_replace({day}, '^\pL+ ?(\d\d?)$', '\1')" if is_week else day  # W1
         day = rf"""CASE WHEN {day} SIMILAR TO '\d\d?' THEN {year} || '-' || lpad({day}, 2, '0')
             WHEN {day} SIMILAR TO '\pL+' THEN {day} || ' ' || {year} ELSE {day} END"""
     week = r"(\d{4})-?[Ww]?(\d\d)" if is_week else r"(\d{4})-?W(\d\d)"

@@ -53,6 +53,8 @@ def parse_day(text: str) -> Day:
         return _certain(digits[:4], digits[4:6], digits[6:])
     if len(numbers) == 2 and len(numbers[0]) == 4:  # a month, such as 2015-09
         return _certain(numbers[0], numbers[1], "1")
+    if len(numbers) == 2 and len(numbers[1]) == 4:
+        return _certain(numbers[1], numbers[0], "1")
     if len(numbers) != 3:
         return Day(None, None)
     if len(numbers[0]) == 4:

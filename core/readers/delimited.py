@@ -67,10 +67,10 @@ def read_delimited(
     known = None if '"' in sample else headers.get(line)
     dialect = known or _dialect(sample, vocabulary)
     rows = list(islice(dialect.rows(sample), (1 if known else 4) * HEADER_SEARCH_ROWS))
-    header, first = find_header(rows[:2] if known else rows, vocabulary)
+    header, names, first = find_header(rows[:2] if known else rows, vocabulary)
     if header == 0 and '"' not in sample:
         headers[line] = dialect
-    names = [""] * len(rows[first]) if header is None else rows[header]
+    names = names or [""] * len(rows[first])
     if len(names) > MAX_COLUMNS:
         raise CrossingsError(
             f"{file.name} has more than {MAX_COLUMNS:,} columns.", "Check that it is a table."

@@ -66,22 +66,25 @@ def settle_numbers(found: Scan, column: str, *, are_counts: bool = False) -> Non
     """Turn a column of text into numbers, and reject the rows that hold none.
 
     Whether 1,234 is a thousand or a little over one is decided for the column as a whole. Among
-    counts of people it is a thousand unless another cell says otherwise, and 1.234 is in doubt.
+    counts of people it is a thousand unless another cell says otherwise, and 1.234 is in doubt
+    unless many such stand among whole hundreds, with never a plain 1234.
     """
     session, name = found.session, found.name
     plain = f"regexp_replace(ascii_digits({column}), '[ '']', '', 'g')"
     grouped = r"-?[1-9]\d{{0,2}}(\{}\d{{3}})+(\{}\d+)?"
     by_commas = f"regexp_full_match(cell, '{grouped.format(',', '.')}')"
     by_points = f"regexp_full_match(cell, '{grouped.format('.', ',')}')"
-    has_decimal_comma, has_decimal_point, doubtful, pointed = session.row(rf"""
+    has_decimal_comma, has_decimal_point, doubtful, pointed, by_thousands = session.row(rf"""
         SELECT bool_or(contains(cell, ',') AND NOT {by_commas}
                        OR {by_points} AND cell LIKE '%.%.%'),
             bool_or(contains(cell, '.') AND NOT {by_points} OR {by_commas} AND cell LIKE '%,%,%'),
-            min(cell) FILTER (contains(cell, ',')), min(cell) FILTER (contains(cell, '.'))
+            min(cell) FILTER (contains(cell, ',')), min(cell) FILTER (contains(cell, '.')),
+            count_if(contains(cell, '.')) >= 5 AND bool_or(regexp_full_match(cell, '\d{{3}}'))
+                AND NOT bool_or(regexp_full_match(cell, '\d{{4,}}|.*,.*'))
         FROM (SELECT {plain} AS cell FROM {name})
         WHERE regexp_full_match(cell, '[-+]?[\d.,]+([eE][-+]?\d+)?')""")
     if are_counts and not has_decimal_comma and not has_decimal_point:
-        doubtful = pointed
+        doubtful, has_decimal_comma = pointed, by_thousands
     if doubtful and has_decimal_comma == has_decimal_point:
         mark = "comma" if "," in doubtful else "point"
         raise CrossingsError(

@@ -6,6 +6,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
+from typing import NamedTuple
 
 HEADER_SEARCH_ROWS = 50
 
@@ -64,7 +65,7 @@ class Vocabulary:
     def including(self, columns: Mapping[str, str]) -> Vocabulary:
         """With the user's own choices for some roles."""
         chosen = {role: simplified(c) for role, c in columns.items() if not c.isdecimal()}
-        return Vocabulary(self.spellings | chosen, self.is_data)
+        return type(self)(self.spellings | chosen, self.is_data)
 
     def recognise(self, columns: Sequence[str]) -> dict[str, str]:
         free: dict[str, str] = {}
@@ -85,16 +86,26 @@ class Vocabulary:
         """How much a row looks like the header: roles recognised, then cells filled."""
         return len(self.recognise(row)), sum(bool(cell.strip()) for cell in row)
 
+    def heading(self, rows: Sequence[Sequence[str]], header: int) -> tuple[Sequence[str], int]:
+        """The columns' names, given the row that looks most like them, and the last such row."""
+        return rows[header], header
 
-def find_header(rows: Sequence[Sequence[str]], vocabulary: Vocabulary) -> tuple[int | None, int]:
-    """The index of the header, if there is one, and of the first row of data below it."""
+
+class Header(NamedTuple):
+    row: int | None  # None where the table has no header
+    names: Sequence[str]
+    first: int  # the first row of data
+
+
+def find_header(rows: Sequence[Sequence[str]], vocabulary: Vocabulary) -> Header:
     candidates = range(min(len(rows), HEADER_SEARCH_ROWS))
     header = max(candidates, key=lambda index: vocabulary.score(rows[index]))
     if vocabulary.is_data(rows[header]):
-        return None, next(index for index in candidates if vocabulary.is_data(rows[index]))
+        return Header(None, (), next(n for n in candidates if vocabulary.is_data(rows[n])))
+    names, header = vocabulary.heading(rows, header)
     below = [cell.strip() for row in rows[header + 1 : header + 2] for cell in row if cell.strip()]
     is_hxl = len(below) > 1 and all(re.fullmatch(r"#\w+(\s*\+\w+)*", cell) for cell in below)
-    return header, header + 1 + is_hxl
+    return Header(header, names, header + 1 + is_hxl)
 
 
 def is_dated(row: Sequence[str]) -> bool:

@@ -33,8 +33,8 @@ def read_workbook(file: InputFile, vocabulary: Vocabulary, session: Session) -> 
             rows = list(islice(_rows(sheet), HEADER_SEARCH_ROWS + 1))
             if not any(map(any, rows)):
                 continue
-            header, first = find_header(rows, vocabulary)
-            names, top = ([], rows[first:]) if header is None else (rows[header], [rows[header]])
+            header, names, first = find_header(rows, vocabulary)
+            top = rows[first:] if header is None else [names]
             width = max(place for row in top for place, cell in enumerate(row, 1) if cell)
             tables.append(
                 RawTable(

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 import numpy as np
 
@@ -215,7 +215,7 @@ def _month_first(
                 f"and with the month first ({proof[True]}).",
                 f"Correct them, or reject one kind: {remedy[0].lower()}{remedy[1:]}",
             )
-        orders = set(proof) or everywhere
+        orders = set(proof) or everywhere or _by_first_of_month(days.values())
         doubtful = [text for text, day in days.items() if day.day_first != day.month_first]
         if doubtful and len(orders) != 1:
             raise CrossingsError(
@@ -225,3 +225,13 @@ def _month_first(
             )
         result[file] = orders == {True}
     return result
+
+
+def _by_first_of_month(days: Collection[Day]) -> set[bool]:
+    """The firsts of all months for over a year are not 1 to 12 January of several years."""
+    readings = ((order, {day[order] for day in days} - {None}) for order in (False, True))
+    return {
+        order
+        for order, dates in readings
+        if len(dates) > 12 and all(day and day.day == 1 for day in dates)
+    }

@@ -23,8 +23,8 @@ class Method(Enum):
 
 class Values(Enum):
     AUTOMATIC = "Work it out from the numbers"
-    AS_GIVEN = "New arrivals, or anything else to forecast as it is"
-    CUMULATIVE = "Cumulative: all arrivals so far"
+    AS_GIVEN = "New arrivals"
+    CUMULATIVE = "Cumulative: all arrivals so far, or a population"
 
 
 class Repeats(Enum):

@@ -31,7 +31,9 @@ def draw_forecast(sheet: Sheet, page: Page, top: Box, room: Box) -> None:
         row, column = divmod(number, columns)
         box = Box(room.x + column * width, room.y + row * height, width - GAP, height - GAP / 2)
         _panel(sheet, f"Chart {number + 1}", fan, box, max(len(f.captions) for f in page.fans))
-    key = "Black: counted. Blue: forecast and 95% range. A rise compares with the period before."
+    key = f"Black: people a {page.fans[0].noun}. Blue: forecast and 95% range."
+    key += " Red: capacity." * any("daily_capacity" in fan.last for fan in page.fans)
+    key += " A rise compares with the period before."
     key += " Circles: the totals." * bool(page.outline)
     sheet.text("Key", key, room._replace(y=room.y + room.height - 3.5, height=3.5), 7, MUTED)
 

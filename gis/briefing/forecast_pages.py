@@ -66,6 +66,10 @@ def _finding(fans: list[Fan]) -> str:
         finding = f"Highest: \u200e{largest.name}\u200e, {largest.total}."
         outlook = f"A rise is likely in {rising or 'none'} of the {len(fans):,} series."
     if day := fans[0].full_by:
-        outlook = f"Probably over capacity by {fans[0].dated(day)}"
-        outlook += f": \u200e{fans[0].name}\u200e." if len(fans) > 1 else "."
+        first, full = fans[0], sum(bool(fan.full_by) for fan in fans)
+        outlook = f"Probably over capacity by {first.dated(day)}"
+        outlook += f": \u200e{first.name}\u200e." if len(fans) > 1 else "."
+        if full > 1:
+            outlook = f"{full:,} of {len(fans):,} will probably pass their capacity, "
+            outlook += f"the first by {first.dated(day)}."
     return f"{finding} {outlook}"
