@@ -82,7 +82,7 @@ def test_a_table_as_people_keep_it_reads_like_the_clean_one(layout, write):
 
 def test_sheets_or_files_with_the_same_columns_are_one_table(write, tmp_path):
     book = Workbook()
-    book.active.append(["Read me first"])
+    book.active.append(["Updated", DAYS[-1]])
     for part in (ROWS[:20], ROWS[20:]):
         sheet = book.create_sheet()
         for row in (["Arrivals"], [], ["Date", "Adré", "Tiné"], *part):
@@ -202,6 +202,14 @@ def test_a_steady_rise_is_not_taken_for_a_running_total(noise, write):
     line = (100 + 20 * np.arange(30) + np.random.default_rng(1).normal(0, noise, 30)).round()
     rising = CLEAN.assign(Adré=line)
     pd.testing.assert_frame_equal(counts(write(rising.to_csv(index_label="date"))), rising)
+
+
+@pytest.mark.parametrize("weekend", [0, 0.3, None])
+def test_a_total_is_recognised_with_quiet_or_missing_sundays(weekend, write):
+    is_sunday = np.array([day.weekday() == 6 for day in DAYS])
+    totals = (CLEAN[["Adré"]] * np.where(is_sunday, weekend or 0, 1)[:, None]).cumsum() // 1 + 9e4
+    text = (totals[~is_sunday] if weekend is None else totals).to_csv(index_label="date")
+    assert counts(write(text)).max().item() < 2000
 
 
 def test_a_population_is_never_added_up_as_arrivals(write):

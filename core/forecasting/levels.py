@@ -73,7 +73,8 @@ class _Runs:
 
     @property
     def is_break(self) -> Flags:
-        return np.greater(self.length * self._surprise, BREAKING_SURPRISE)
+        is_long: Flags = self.length * self._surprise > BREAKING_SURPRISE
+        return is_long
 
     def advance(self, step: int, values: Floats, usual: Floats) -> Flags:
         """Take in the next values. Returns where a run begins."""

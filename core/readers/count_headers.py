@@ -82,6 +82,7 @@ VOCABULARY = _CountVocabulary(
 
 
 def has_dates(table: RawTable) -> bool:
+    """A sheet of notes may well have one."""
     roles = VOCABULARY.recognise(table.columns)
-    cells = [*table.columns, *(cell for row in table.sample[:5] for cell in row)]
-    return "time" in roles or "year" in roles or any(map(is_day, cells))
+    cells = [*table.columns, *(cell for row in table.sample[:9] for cell in row[:20])]
+    return "time" in roles or "year" in roles or sum(map(is_day, cells)) >= FEWEST_DATED_COLUMNS

@@ -7,7 +7,7 @@ from enum import Enum
 
 import numpy as np
 
-from ..arrays import Flags, Floats
+from ..arrays import Flags, Floats, Integers
 from ..errors import CrossingsError
 from .headers import simplified
 
@@ -28,7 +28,7 @@ class _Look(Enum):
 def are_cumulative(values: Floats, names: Sequence[str], headings: Sequence[str]) -> Flags:
     """A series that could be either is taken to be like most of the others."""
     looks = [
-        _look(own[np.isfinite(own)], f"{name} {' '.join(headings)}")
+        _look(own, f"{name} {' '.join(headings)}")
         for own, name in zip(values.T, names, strict=True)
     ]
     lead = looks.count(_Look.CUMULATIVE) - looks.count(_Look.NOT_CUMULATIVE)
@@ -43,41 +43,52 @@ def are_cumulative(values: Floats, names: Sequence[str], headings: Sequence[str]
     return np.array([clear.get(look, lead > 0) for look in looks])
 
 
-def _look(values: Floats, title: str) -> _Look:
+def _look(series: Floats, title: str) -> _Look:
+    steps = np.flatnonzero(np.isfinite(series))
+    values = series[steps]
     changes = np.diff(values)
     rises, falls = int((changes > 0).sum()), int((changes < 0).sum())
     is_called_so = any(word in simplified(title) for word in _WORDS)
     if is_called_so and falls <= 2 * DOUBTFUL_SHARE * len(changes):
         return _Look.CUMULATIVE
     if falls > DOUBTFUL_SHARE * (rises + falls):
-        if rises < FEWEST_RISES or not _creeps(values):
+        is_census = values.min() > 0 and np.median(np.diff(steps)) > 3  # counted now and then
+        if rises < FEWEST_RISES or not (is_census or _creeps(values)):
             return _Look.NOT_CUMULATIVE
         if any(word in simplified(title) for word in _POPULATION):
             return _Look.CUMULATIVE
         return _Look.EITHER if rises >= 1.5 * falls else _Look.NOT_CUMULATIVE
     if rises < FEWEST_RISES:
-        return _Look.TOO_FLAT
-    if _hugs_a_line(values):
+        rests = ((changes == 0) & (values[1:] > 0)).sum()  # as a total does between rare boats
+        return _Look.EITHER if rises > 1 and rests > rises else _Look.TOO_FLAT
+    if _hugs_a_line(steps, values):
         starts_high = values[0] > 3 * changes.mean()  # a total would start with one day's arrivals
         is_clear = len(values) >= (25 if starts_high else 50) or np.ptp(changes) <= 1
         return _Look.NOT_CUMULATIVE if is_clear else _Look.EITHER
     has_few_falls = falls <= max(CORRECTIONS_SHARE * rises, rises >= 3 * FEWEST_RISES)
-    is_an_influx = _hugs_a_line(np.log1p(values), 1.5)
+    is_an_influx = _hugs_a_line(steps, np.log1p(values), 1.5)
     return _Look.CUMULATIVE if has_few_falls and not is_an_influx else _Look.EITHER
 
 
 def _creeps(values: Floats) -> bool:
     """As a camp's population does: by small changes, which stay."""
     changes = np.diff(values)
+    is_small = np.median(abs(changes)) < SMALL_CHANGE * np.median(values)
+    return bool(is_small and _echo(changes, 1) > -0.2)
+
+
+def _echo(changes: Floats, lag: int) -> float:
+    """Their autocorrelation, without the few largest, which may be slips."""
     typical = changes.clip(*np.quantile(changes, [0.1, 0.9]))
     typical -= typical.mean()
-    is_undone = typical[1:] @ typical[:-1] < -0.2 * (typical @ typical)
-    return bool(np.median(abs(changes)) < SMALL_CHANGE * np.median(values) and not is_undone)
+    return float(typical[lag:] @ typical[:-lag] / max(typical @ typical, 1e-9))
 
 
-def _hugs_a_line(values: Floats, leeway: float = 1) -> bool:
+def _hugs_a_line(steps: Integers, values: Floats, leeway: float = 1) -> bool:
     """Noise about a trend is undone the next day. In a total it stays, so a total wanders."""
-    changes, steps = np.diff(values), np.arange(len(values))
+    changes = np.diff(values) / np.diff(steps)
+    if np.ptp(changes) > 1 and _echo(changes, 7) > 0.5:  # arrivals with a weekly rhythm
+        return False
     misses = values - np.polynomial.Polynomial.fit(steps, values, 1)(steps)
     is_even = changes.std() < EVEN_CHANGES * leeway**2 * changes.mean()
     return bool(is_even and misses.var() <= WANDERING * leeway * changes.var() + 1e-9)
