@@ -56,7 +56,7 @@ class Forecast(Tool):
             job.session, job.tables["INPUT"], job.tables.get("REGIONS"), job.settings
         )
         job.deliver(found.result, found.counts.account)
-        scores, about = found.test.scores(), found.result.about
+        scores, about = found.test.scores, found.result.about
         job.results["VERDICT"] = about.verdict
         job.results |= {name.upper(): scores.overall(name) for name in _SCORES}
         if "BACKTEST" in job.drafts:

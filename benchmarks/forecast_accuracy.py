@@ -46,7 +46,7 @@ def report(folder: Path) -> Targets:
             np.sqrt(np.nanmean((each - actual) ** 2, axis=(0, 2))).mean()
             for each in (means, _arima(values), test.baseline[:-HORIZON])
         )
-        scores, latest = test.scores(), carried_on(values)[FIRST_ORIGIN:-HORIZON, :, None]
+        scores, latest = test.scores, carried_on(values)[FIRST_ORIGIN:-HORIZON, :, None]
         rises = test.prediction.chance_above(carried_on(values)[FIRST_ORIGIN:, :, None, None]) > 0.5
         called = (rises[:-HORIZON, :, SINGLE] == (actual > latest))[abs(actual - latest) > 0]
         print(
@@ -61,7 +61,7 @@ def report(folder: Path) -> Targets:
             targets[text] = bool(ours <= target * arima)
         if name == "Balkans":
             for method in list(Method)[1:]:
-                own = _tested(values, method).scores()
+                own = _tested(values, method).scores
                 rmse, coverage, direction = map(own.overall, ("rmse", "coverage", "direction"))
                 print(f"|   {method.name} | {rmse:,.0f} | {coverage:.1%} | {direction:.0%} |")
     return targets

@@ -59,7 +59,7 @@ def time_forecasts(folder: Path) -> Targets:
     sized = {f"{series} series": ours(_simulated(folder, series)) for series in SERIES}
     _, more, many = (cost.seconds for cost in race(sized, ROUNDS).values())
     larger = {
-        "5,000 series": ours(_simulated(folder, 5_000)),
+        "4,500 series": ours(_simulated(folder, 4_500)),
         "9 series of ten years": ours(_simulated(folder, 9, 3_650)),
     }
     race(larger, 1)

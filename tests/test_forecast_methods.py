@@ -40,14 +40,14 @@ def rng():
 
 def test_the_default_beats_arima_along_a_route():
     route = simulate_route(21, 160, 6)
-    ours, paper = (backtest(route, method=each).scores() for each in (Method.BEST, Method.PAPER))
+    ours, paper = (backtest(route, method=each).scores for each in (Method.BEST, Method.PAPER))
     assert ours.overall("rmse") < 0.85 * paper.overall("rmse")
     assert ours.overall("direction") > 2 / 3
 
 
 def test_the_default_reaches_its_target_on_the_balkan_route(real_data):
     path = real_data / "counts/unhcr_balkans.csv"
-    scores = backtest(np.genfromtxt(path, delimiter=",", skip_header=1)[:162, 1:]).scores()
+    scores = backtest(np.genfromtxt(path, delimiter=",", skip_header=1)[:162, 1:]).scores
     assert scores.overall("rmse") < 0.8 * 1101
     assert 0.9 < scores.overall("coverage") < 0.99
 
@@ -57,13 +57,13 @@ def test_a_lag_is_learned_named_and_used(lag, rng):
     source = rng.gamma(8, 100, 200 + lag)
     test = backtest(np.column_stack([source[lag:], rng.poisson(0.6 * source[:-lag])]), lag, 100)
     assert test.prediction.remarks[1].startswith(f"Follows s0 by {lag} day")
-    assert test.scores().rmse[1] < 0.3 * test.scores().baseline_rmse[1]
+    assert test.scores.rmse[1] < 0.3 * test.scores.baseline_rmse[1]
 
 
 def test_a_route_is_found_among_many_series_and_the_others_lose_nothing(rng):
     values = rng.gamma(8, 100, (150, 200))
     values[2:, 171] = values[:-2, 33]
-    rmse = backtest(values, 2, 90).scores().rmse / (100 * 8**0.5)
+    rmse = backtest(values, 2, 90).scores.rmse / (100 * 8**0.5)
     assert rmse[171] < 0.4
     assert np.delete(rmse, 171).mean() < 1.06
 
@@ -138,7 +138,7 @@ SHAPES = {
 
 @pytest.mark.parametrize("shape", SHAPES)
 def test_the_ranges_hold_90_to_99_percent(shape, rng):
-    scores = backtest(SHAPES[shape](rng), 7).scores()
+    scores = backtest(SHAPES[shape](rng), 7).scores
     assert 0.9 <= scores.coverage.min() <= scores.coverage.max() <= 0.99
     assert 0.9 <= scores.overall("total_coverage") <= 0.99
 

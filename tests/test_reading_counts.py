@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from openpyxl import Workbook
 
 from crossings.core.errors import CrossingsError
-from crossings.core.readers import count_cells
+from crossings.core.readers import count_rows
 from crossings.core.readers.cumulative import new_arrivals
 from crossings.core.settings.declare import pairs_in
 from crossings.core.settings.forecasts import Repeats, Values
@@ -290,9 +290,19 @@ def test_what_cannot_be_read_gets_a_message_with_the_cause(text, message, write)
 
 
 def test_a_table_past_the_limit_is_refused(write, monkeypatch):
-    monkeypatch.setattr(count_cells, "MOST_CELLS", 60)
+    monkeypatch.setattr(count_rows, "MOST_CELLS", 60)
     with pytest.raises(CrossingsError, match="more than 60 cells"):
         counts(write(WIDE))
+
+
+@pytest.mark.parametrize("is_across", [False, True])
+def test_hundreds_of_columns_are_read_with_their_gaps(is_across, write):
+    values = np.random.default_rng(0).poisson(50, (300, 250)) * 1.0
+    values[[3, 9], [0, -1]] = np.nan
+    days = pd.date_range("2023-01-01", periods=300).strftime("%F")
+    wide = pd.DataFrame(values, list(days), [f"Site {n}" for n in range(250)])
+    text = wide.T.to_csv(index_label="site") if is_across else wide.to_csv(index_label="date")
+    pd.testing.assert_frame_equal(counts(write(text + "\n,,\n")), wide)
 
 
 def test_pairs_keep_thousands_together():

@@ -91,9 +91,11 @@ class Backtest:
     def chance_of_rise(self) -> Floats:
         return self.prediction.chance_above(self.before[..., None, :])[..., TOTAL, :]
 
-    def scores(self, latest: int = 0) -> Scores:
-        """Of all origins, or of so many of the latest."""
-        origins = slice(-latest - 1 if latest else 0, None)
+    @cached_property
+    def scores(self) -> Scores:
+        return self._scored(slice(None))
+
+    def _scored(self, origins: slice) -> Scores:
         actual, prediction = self.actual[origins], self.prediction
         is_known = np.isfinite(actual)
         is_inside = (prediction.low[origins] <= actual) & (actual <= prediction.high[origins])
@@ -109,7 +111,7 @@ class Backtest:
         )
 
     def verdict(self) -> str:
-        scores, tested = self.scores(), len(self.prediction.mean) - 1
+        scores, tested = self.scores, len(self.prediction.mean) - 1
         if (coverage := scores.overall("coverage")) is None:
             return "There are too few recent numbers to test the method on."
         last, (outcome, margin) = (
@@ -118,7 +120,7 @@ class Backtest:
         )
         margins = [margin] * bool(margin)
         if self.steps.is_daily and tested >= 2 * LAST_MONTH:
-            _, lately = self.scores(LAST_MONTH).result()
+            _, lately = self._scored(slice(-LAST_MONTH - 1, None)).result()
             margins += [f"in the last {LAST_MONTH} days, {lately}"] * bool(lately)
         lost, series = int((scores.rmse > scores.baseline_rmse).sum()), len(scores.rmse)
         margins += [f"worse on {lost:,} of {series:,} series"] * (0 < lost < series)

@@ -128,5 +128,5 @@ def _tell(forecast: Forecast) -> None:
     for fan in forecast.fans:
         said = ". ".join(fan.captions)
         feedback.info(f"{fan.name}: {said}." + f" {remarks[fan.name]}." * bool(remarks[fan.name]))
-    has_lost = forecast.test.scores().result()[0] == "lost to"
+    has_lost = forecast.test.scores.result()[0] == "lost to"
     (feedback.warn if has_lost else feedback.info)(about.verdict)

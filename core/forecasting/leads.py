@@ -29,6 +29,9 @@ class Leads(NamedTuple):
         shape = series, LEADS
         return cls(np.zeros(shape, int), np.ones(shape, int), np.full(shape, -np.inf))
 
+    def of(self, which: slice) -> Leads:
+        return Leads(self.series[which], self.lags[which], self.evidence[which])
+
     @property
     def is_clear(self) -> Flags:
         return self.evidence > CLEAR_EVIDENCE
@@ -38,10 +41,8 @@ class Leads(NamedTuple):
         """How many times harder than a clear lead each must work for its weight."""
         return 1 + (2 * (CLEAR_EVIDENCE - self.evidence).clip(0, 5)) ** 2
 
-    @property
-    def is_likely(self) -> Flags:
+    def is_likely_among(self, series: int) -> Flags:
         """Among few series a weak lead is worth a try. Among many, some look strong by chance."""
-        series = len(self.series)
         return self.evidence > (NormalDist().inv_cdf(1 - 1 / series) if series > FEW_SERIES else -1)
 
 

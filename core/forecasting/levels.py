@@ -73,8 +73,7 @@ class _Runs:
 
     @property
     def is_break(self) -> Flags:
-        is_long: Flags = self.length * self._surprise > BREAKING_SURPRISE
-        return is_long
+        return self.length * self._surprise > BREAKING_SURPRISE
 
     def advance(self, step: int, values: Floats, usual: Floats) -> Flags:
         """Take in the next values. Returns where a run begins."""
@@ -83,7 +82,7 @@ class _Runs:
         self._seen[self._side, each] += self.length * has_ended
         self.end(has_ended)
         side = self._side_of(values, usual)
-        begins = is_known & (self._side == 0) & (side != 0) & (self._known[step] > 3)
+        begins: Flags = is_known & (self._side == 0) & (side != 0) & (self._known[step] > 3)
         chance = (STICKINESS[side] * self._seen[side, each] + 0.15) / (self._known[step] + 2)
         surprise = (-np.log(chance)).clip(0, MOST_SURPRISE)
         states = self._side, self.start, self._before, self._surprise

@@ -83,7 +83,7 @@ def backtest_table(session: Session, counts: Counts, test: Backtest) -> str:
 
 
 def scores_table(session: Session, counts: Counts, test: Backtest) -> str:
-    scores = {name: each.round(3) for name, each in asdict(test.scores()).items()}
+    scores = {name: each.round(3) for name, each in asdict(test.scores).items()}
     names, remarks = map(arrays.texts, (counts.names, test.prediction.remarks))
     session.store("scores", {"series": names, **scores, "model": remarks})
     return "SELECT * REPLACE (forecasts::INTEGER AS forecasts) FROM scores"

@@ -9,27 +9,22 @@ from typing import NamedTuple
 from ..errors import CrossingsError
 from ..feedback import listed
 from ..privacy import is_restricted
-from ..results import GEOMETRY
 from ..session import Session
 from ..settings.forecasts import CountSettings, Repeats
+from ..settings.reading import DateOrder
 from ..sql import literal, literals
 from . import times
-from .count_columns import Column, Layout, find_layout
-from .count_headers import VOCABULARY, has_dates, is_day
+from .count_columns import Layout, find_layout
+from .count_headers import VOCABULARY
+from .count_rows import PLAIN_NUMBER, alike, profile, scan_rows
 from .day_cells import day_sql
-from .features import only_table, settle_numbers
-from .headers import simplified
-from .positions import with_centres
+from .features import settle_numbers
 from .post_plans import found_columns
-from .raw import RawTable, Reason, Source
-from .scan import NOTHING, Cells, Plan, Scan, scan
+from .raw import Reason, Source
+from .scan import NOTHING, Scan
 from .sources import open_tables
 
-MOST_CELLS = 20_000_000
-EXAMPLES = 15
 DIFFERING_SHARE = 0.3
-
-_PLAIN = "trim(ascii_digits({}), ' ~≈*\t')"  # the marks of an estimate or a footnote
 
 
 class CountCells(NamedTuple):
@@ -43,83 +38,22 @@ class CountCells(NamedTuple):
 def read_count_cells(session: Session, source: Source, settings: CountSettings) -> CountCells:
     chosen = settings.chosen_columns()
     vocabulary = VOCABULARY.including({"time": chosen["time"]} if "time" in chosen else {})
-    tables = _alike(open_tables(session, source, vocabulary, settings.encoding))
+    tables = alike(open_tables(session, source, vocabulary, settings.encoding))
     table = tables[0]
     if is_restricted(table.columns):
         raise CrossingsError(
             f"{table.name} is restricted: it has rows about single people (person or post_id).",
             "Use counts by date, such as the OUTPUT of Migrations or Displacement.",
         )
-    rows, names = _scan(session, tables)
-    layout = find_layout(table, _profile(session, names), found_columns(table, chosen))
+    rows, names = scan_rows(session, tables)
+    layout = find_layout(table, profile(session, names), found_columns(table, chosen))
     cells = _unpivot(rows, names, layout)
-    times.settle(cells, settings.date_order)
-    _insist_on_dates(cells)
+    _read_dates(cells, settings.date_order)
     settle_numbers(cells, "value", are_counts=table.is_text)
     if len(tables) > 1 and settings.repeats is Repeats.ASK:
         _name_by_table(cells)
     session.feedback.info(f"{table.name}: {_described(layout)}.")
     return CountCells(rows, cells, layout)
-
-
-def _alike(tables: Sequence[RawTable]) -> list[RawTable]:
-    """Files or sheets with mostly the same columns are one table, such as one for each month."""
-    dated = [table for table in tables if has_dates(table)] or list(tables[:1])
-    first, *others = ({simplified(n) for n in each.columns if not is_day(n)} for each in dated)
-    if any(2 * len(first & own) <= min(len(first), len(own)) for own in others):
-        only_table(dated, lambda _: True)
-    return [with_centres(table) for table in dated]
-
-
-def _scan(session: Session, tables: Sequence[RawTable]) -> tuple[Scan, list[str]]:
-    """Each row as a list of cells, and the names of those."""
-    names: list[str] = []
-    places = []
-    for table in tables:
-        known = {_key(name): place for place, name in reversed(list(enumerate(names)))}
-        own = {}
-        for name in table.columns:
-            if name != GEOMETRY or table.crs is None:
-                own[place := known.pop(_key(name), len(names))] = name
-                names += [name] * (place == len(names))
-        places.append(own)
-    plans, most_rows = [], MOST_CELLS // len(names)
-    for table, own in zip(tables, places, strict=True):
-        cells = Cells(table)
-        texts = (f"{cells.typed(own.get(place, ''))}::VARCHAR" for place in range(len(names)))
-        plans.append(Plan(cells, {"cells": f"[{', '.join(texts)}]"}))
-    limited = f"FROM ({{}}) LIMIT {most_rows + 1}".format
-    rows = scan(session, "count_rows", plans, limited, session.feedback.part(0, 0.1))
-    if session.row("SELECT count(*) FROM count_rows")[0] > most_rows:
-        raise CrossingsError(
-            f"{tables[0].name} has more than {MOST_CELLS:,} cells.",
-            "Give one number for each series and date.",
-        )
-    return rows, names
-
-
-def _key(name: str) -> str:
-    """A date keeps its marks, or 1/11/24 would be 11/1/24."""
-    return name if is_day(name) else simplified(name)
-
-
-def _profile(session: Session, names: Sequence[str]) -> list[Column]:
-    found = session.rows(rf"""
-        SELECT place, sum(uses), count(*), sum(uses * regexp_full_match(
-                {_PLAIN.format("cell")}, '[-+]?\d[\d.,'' ]*([eE][-+]?\d+)?')::INTEGER),
-            min_by(cell, hash(cell), {EXAMPLES}),
-            max(TRY_CAST(cell AS DOUBLE)) - min(TRY_CAST(cell AS DOUBLE)), min(line)
-        FROM (SELECT place, trim(cell) AS cell, count(*) AS uses, min(line) AS line FROM (
-                SELECT rowid AS line, unnest(cells) AS cell, generate_subscripts(cells, 1) AS place
-                FROM count_rows
-            ) GROUP BY ALL)
-        WHERE NOT means_nothing(cell) GROUP BY place""")
-    by_place = {place: rest for place, *rest in found}
-    _, _, _, numbers, _, _, first = max(found, key=lambda row: row[3], default=(0,) * 7)
-    return [
-        Column(name, range(first, first + numbers), *by_place.get(place, (0, 0, 0, (), None, 0)))
-        for place, name in enumerate(names, 1)
-    ]
 
 
 def _unpivot(rows: Scan, names: Sequence[str], layout: Layout) -> Scan:
@@ -151,30 +85,43 @@ def _unpivot(rows: Scan, names: Sequence[str], layout: Layout) -> Scan:
         time = "heading || ' ' || left(day, 4)" if layout.dates else time
     elif layout.series and len(layout.values) > 1:
         series = "label || ': ' || heading"
+    wanted = [places[name] for name in layout.values]
     numbers = f"""
         SELECT file, problem, line, details, lon, lat, {series} AS series, {time} AS time,
-            cell AS written, {_PLAIN.format("cell")} AS value
+            cell AS written, {PLAIN_NUMBER.format("cell")} AS value
         FROM (SELECT * EXCLUDE (cells),
-                unnest([{", ".join(f"cells[{places[name]}]" for name in layout.values)}]) AS cell,
+                unnest(list_transform({wanted}, place -> cells[place])) AS cell,
                 unnest({literals(layout.values)}) AS heading
             FROM (SELECT file, problem, line, cells, {day} AS day, {label} AS label,
                     [{", ".join(map(cell, layout.details))}]::VARCHAR[] AS details,
                     longitude({lon}) AS lon, latitude({lat}) AS lat
                 FROM {source} ORDER BY line))"""
-    session.run(f"""CREATE TABLE count_cells AS SELECT * REPLACE (coalesce(problem, CASE
-            WHEN {times.MISSING} THEN {Reason.NO_TIME.sql}
-            WHEN series IS NULL THEN {Reason.NO_SERIES.sql} END) AS problem)
-        FROM ({times.parsed(numbers)})""")
+    session.run(f"CREATE TABLE count_cells AS {numbers}")
     return Scan(session, "count_cells", rows.tables)
 
 
-def _insist_on_dates(cells: Scan) -> None:
-    read, example = cells.session.row("SELECT count(time), first(spelt_time) FROM count_cells")
+def _read_dates(cells: Scan, order: DateOrder) -> None:
+    """Replace the text `time` by `day`. Each spelling is read once, however many series have it."""
+    session = cells.session
+    spellings = """SELECT file, NULL::reason AS problem, time AS spelling, time FROM count_cells
+        GROUP BY file, time ORDER BY min(rowid)"""
+    session.run(f"CREATE TABLE count_days AS {times.parsed(spellings)}")
+    times.settle(Scan(session, "count_days", cells.tables), order)
+    read, example = session.row("SELECT count(time), first(spelt_time) FROM count_days")
     if not read and example:
         raise CrossingsError(
             f'The dates in {cells.tables[0].name} cannot be read, such as "{example[:40]}".',
             "Write them with their year: 2024-03-31, 31/03/2024, 2024-W13 or March 2024.",
         )
+    session.run(f"""CREATE OR REPLACE TABLE count_cells AS
+        SELECT cells.* EXCLUDE (time, problem),
+            (days.time + to_minutes(coalesce(zone_min, 0)))::DATE AS day,
+            coalesce(cells.problem, days.problem, CASE
+                WHEN days.time IS NULL THEN {Reason.NO_TIME.sql}
+                WHEN series IS NULL THEN {Reason.NO_SERIES.sql} END) AS problem
+        FROM count_cells AS cells LEFT JOIN count_days AS days
+            ON cells.file = days.file AND cells.time = spelling
+        ORDER BY cells.rowid""")
 
 
 def _name_by_table(cells: Scan) -> None:
@@ -182,7 +129,7 @@ def _name_by_table(cells: Scan) -> None:
     (differing, series) = cells.session.row("""
         SELECT avg(differs::INTEGER), count(DISTINCT series) FROM (
             SELECT series, min(file) < max(file) AND min(value) < max(value) AS differs
-            FROM count_cells WHERE problem IS NULL GROUP BY series, time)""")
+            FROM count_cells WHERE problem IS NULL GROUP BY series, day)""")
     if (differing or 0) > DIFFERING_SHARE:
         names = [re.sub(r".* \((.*)\)$|\.\w+(\.gz)?$", r"\1", table.name) for table in cells.tables]
         own = " || ': ' || series" * (series > 1)

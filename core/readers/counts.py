@@ -82,11 +82,11 @@ def read_counts(session: Session, source: Source, settings: CountSettings) -> Co
 
 
 def _number_series(session: Session) -> list[str]:
-    """Add `number` and `day` to the cells. Spellings of one name are one series."""
+    """Add `number` to the cells. Spellings of one name are one series."""
     written = [
         name
         for (name,) in session.rows(f"""
-        SELECT series FROM count_cells WHERE series IS NOT NULL AND time IS NOT NULL
+        SELECT series FROM count_cells WHERE series IS NOT NULL AND day IS NOT NULL
         GROUP BY ALL ORDER BY min(rowid) LIMIT {MOST_SERIES + 1}""")
     ]
     if len(written) > MOST_SERIES:
@@ -103,7 +103,6 @@ def _number_series(session: Session) -> list[str]:
     own = np.array([numbers[keys[name]] for name in written], np.int32)
     session.store("spellings", {"series": arrays.texts(written), "number": own})
     session.run("""CREATE OR REPLACE TABLE count_cells AS
-        SELECT *, (time + to_minutes(coalesce(zone_min, 0)))::DATE AS day
         FROM count_cells LEFT JOIN spellings USING (series)""")
     return list(names.values())
 
