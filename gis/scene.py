@@ -18,6 +18,8 @@ from qgis.PyQt.QtGui import QColor
 from . import basemap
 from .styles import kind_of
 
+LONE_POINT_DEGREES = 2
+
 
 def set_the_scene(project: QgsProject, result: QgsVectorLayer) -> None:
     if not result.isSpatial() or not result.crs().isValid():
@@ -35,10 +37,11 @@ def _gives_bearings(layer: QgsMapLayer) -> bool:
 
 
 def _add_base_map(project: QgsProject, result: QgsVectorLayer) -> None:
+    extent = result.extent()
+    if result.geometryType() == Qgis.GeometryType.Point and result.crs().isGeographic():
+        extent.grow(max(extent.width(), extent.height()) / 8 or LONE_POINT_DEGREES)
     # Or Zoom Full would show the whole world.
-    project.viewSettings().setPresetFullExtent(
-        QgsReferencedRectangle(result.extent(), result.crs())
-    )
+    project.viewSettings().setPresetFullExtent(QgsReferencedRectangle(extent, result.crs()))
     project.setBackgroundColor(QColor(basemap.SEA))
     group = project.layerTreeRoot().addGroup("Base map")
     group.setExpanded(False)
