@@ -12,8 +12,8 @@ if TYPE_CHECKING:
 
 
 class Briefing(Tool):
-    """Puts hot spots, displacement, flows and forecasts on A4 pages, over an offline base map,
-    with the period, a legend, the main places, a scale bar, sources and a disclaimer.
+    """Puts hot spots, displacement, flows, forecasts and scenarios on A4 pages, over an offline
+    base map, with the period, a legend, the main places, a scale bar, sources and a disclaimer.
 
     Of hot spots it draws only the class of each cell, never counts. It refuses restricted layers.
 

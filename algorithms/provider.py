@@ -7,10 +7,12 @@ from qgis.PyQt.QtGui import QIcon
 
 from ..core import RESOURCES
 from .briefing import Briefing
+from .build_network import BuildNetwork
 from .chord import Chord
 from .displacement import Displacement
 from .emerging_hotspots import EmergingHotspots
 from .filter_posts import FilterPosts
+from .fit_network import FitNetwork
 from .flow_map import FlowMap
 from .forecast import Forecast
 from .hotspots import Hotspots
@@ -18,12 +20,14 @@ from .import_calls import ImportCalls
 from .import_posts import ImportPosts
 from .migrations import Migrations
 from .parameters import TABLE_FORMATS
+from .simulate import Simulate
 from .tune_migrations import TuneMigrations
 
 TOOLS = (
     *(ImportPosts, FilterPosts, Hotspots, EmergingHotspots),
     *(ImportCalls, Migrations, TuneMigrations, Displacement),
-    *(FlowMap, Chord, Forecast, Briefing),
+    *(FlowMap, Chord, Forecast),
+    *(BuildNetwork, FitNetwork, Simulate, Briefing),
 )
 
 

@@ -16,6 +16,9 @@ class Kind(Enum):
     FLOWS = "flows"
     DISPLACEMENT = "displacement"
     FORECAST = "forecast"
+    NETWORK = "network"
+    SIMULATION = "simulation"
+    COMPARISON = "comparison"
 
 
 @dataclass(frozen=True)
@@ -31,5 +34,5 @@ class About:
     largest: float = 0  # of the values that the style classes
     unshown: float = 0  # the people known to be in suppressed groups, on the last day
     unit: str = "people"  # or subscribers
-    verdict: str = ""  # how a forecast did in its back-test
+    verdict: str = ""  # how a model did in its test, or when camps fill
     past: tuple[tuple[str, date, float | None], ...] = ()  # the latest values of its main series

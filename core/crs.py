@@ -13,7 +13,7 @@ from functools import lru_cache, wraps
 from typing import Any, ParamSpec, TypeVar
 
 import numpy as np
-from pyproj import CRS, Proj, Transformer
+from pyproj import CRS, Geod, Proj, Transformer
 from pyproj.exceptions import ProjError
 
 from .arrays import Floats
@@ -51,6 +51,12 @@ def _transformer(source: str, target: str) -> Transformer:
 def project(x: Floats, y: Floats, source: str, target: str) -> tuple[Floats, Floats]:
     """Longitude or easting comes first. A position outside a CRS's reach becomes infinite."""
     return (x, y) if source == target else _transformer(source, target).transform(x, y)
+
+
+@_on_own_thread
+def geodesic(starts: Floats, ends: Floats) -> Floats:
+    """The kilometres between points in degrees, on the ellipsoid."""
+    return np.asarray(Geod(ellps="WGS84").inv(*starts.T.copy(), *ends.T.copy())[2]) / 1000
 
 
 @_on_own_thread

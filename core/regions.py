@@ -2,21 +2,30 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from itertools import chain
+from typing import Any
 
 import numpy as np
 import shapely
 
 from .arrays import Floats, Integers
 from .geometry import Shapes
+from .readers.headers import simplified
 from .session import Session
 from .text.folding import define_fold, fold_all
 
 SUGGESTIONS, LEAST_LIKENESS = 3, 0.5
+_ABOUT_THE_COUNT = {
+    "",
+    *"arrivals arrival departures entries crossings refugees migrants people individuals daily new "
+    "total ind cumulative sea land mainland to in into at the arrivees entrees en au a llegadas "
+    "entradas ankunfte nach".split(),
+}
 
 
 @dataclass(frozen=True)
@@ -27,6 +36,7 @@ class Regions:
     shapes: Shapes  # valid, in degrees; None where only the code is known
     aliases: Sequence[Collection[str]]  # other names and codes of each region
     parents: Sequence[Collection[str]]  # the names and codes of those it lies in
+    values: Mapping[str, Floats] = field(default_factory=dict)  # numeric fields that were asked for
 
     @classmethod
     def unmapped(cls, codes: Sequence[str]) -> Regions:
@@ -50,6 +60,11 @@ class Regions:
             [*self.aliases, *other.aliases],
             [*self.parents, *other.parents],
         )
+
+    def only(self, which: Integers) -> Regions:
+        lists: tuple[Any, ...] = self.codes, self.names, self.aliases, self.parents
+        codes, names, aliases, parents = ([own[number] for number in which] for own in lists)
+        return Regions(self.source, codes, names, self.shapes[which], aliases, parents)
 
     @property
     def is_mapped(self) -> bool:
@@ -159,6 +174,16 @@ class Directory:
             for key in {self._key[label] for label in own}:
                 index[key].append(number)
         return dict(index)
+
+
+def place_in(name: str) -> str:
+    """'Serbia' of 'Arrivals to Serbia'. 'Upper Nile' must not become 'Nile', so only words about
+    the count are taken off."""
+    words = re.split(r"[\s_:()]+", name.strip())
+    is_name = [simplified(word) not in _ABOUT_THE_COUNT for word in words]
+    if not any(is_name):
+        return name
+    return " ".join(words[is_name.index(True) : len(words) - is_name[::-1].index(True)])
 
 
 def keys_of(session: Session, texts: Iterable[str]) -> dict[str, str]:

@@ -48,7 +48,7 @@ Rule = tuple[str, str, QgsSymbol]  # its label, its filter and its look
 
 def style_flows(layer: QgsVectorLayer, about: About) -> None:
     dots = QgsLineSymbol.createSimple({"color": "#8078828c", "width": "0.18", "line_style": "dot"})
-    rules = [(*rule, _arrow(*ARROWS[look])) for rule, look in _classes("people", about)]
+    rules = [(*rule, arrow(*ARROWS[look])) for rule, look in classes("people", about)]
     renderer = rule_renderer([*rules, (f"{FEW} (suppressed)", '"people" IS NULL', dots)])
     largest_on_top = QgsFeatureRequest.OrderByClause('"people"', True, True)
     renderer.setOrderBy(QgsFeatureRequest.OrderBy([largest_on_top]))
@@ -71,7 +71,7 @@ def style_displacement(layer: QgsVectorLayer, about: About) -> None:
     affected = QgsFillSymbol.createSimple(outline)
     affected.symbolLayer(0).setRenderingPass(1)  # above its neighbours' borders
     rules = [
-        *((*rule, _area(SHADES[look])) for rule, look in _classes("displaced", about)),
+        *((*rule, _area(SHADES[look])) for rule, look in classes("displaced", about)),
         (f"{FEW} (suppressed)", f"\"status\" = '{SUPPRESSED}'", hidden),
         ("None", '"displaced" = 0', _area("#ffffff")),
         ("No data", f"\"status\" = '{NO_DATA}'", _area("#d5d8db")),
@@ -120,7 +120,7 @@ def place_labels(
     return QgsVectorLayerSimpleLabeling(labels)
 
 
-def _classes(field: str, about: About) -> Iterator[tuple[tuple[str, str], int]]:
+def classes(field: str, about: About) -> Iterator[tuple[tuple[str, str], int]]:
     """A label and a filter for each class, the largest first, and the number of its look."""
     limits = class_limits(about)
     for number, (high, low) in enumerate(pairwise([None, *limits[::-1], 0])):
@@ -145,7 +145,7 @@ def _area(fill: str) -> QgsFillSymbol:
     )
 
 
-def _arrow(width_mm: float, colour: str) -> QgsLineSymbol:
+def arrow(width_mm: float, colour: str) -> QgsLineSymbol:
     arrow = QgsArrowSymbolLayer()
     arrow.setIsCurved(True)
     arrow.setIsRepeated(False)

@@ -29,6 +29,7 @@ from ..core.hotspots.patterns import NO_PATTERN
 from .count_styles import style_displacement, style_flows
 from .forecast_style import style_forecast
 from .metadata import layer_metadata
+from .network_styles import style_comparison, style_network, style_simulation
 
 COLD_INK = "#1c4f8b"
 
@@ -100,6 +101,13 @@ COUNTS = {
     ),
     Kind.FORECAST: CountStyle(
         "total", "series date forecast low high total_low total_high chance_of_rise", style_forecast
+    ),
+    Kind.NETWORK: CountStyle("weight", "origin destination choke_point", style_network),
+    Kind.SIMULATION: CountStyle("present", "date region name low high capacity", style_simulation),
+    Kind.COMPARISON: CountStyle(
+        "scenario",
+        "origin destination origin_name destination_name baseline difference restricted",
+        style_comparison,
     ),
 }
 

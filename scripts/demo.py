@@ -11,6 +11,7 @@ from qgis.PyQt.QtCore import QDateTime, Qt
 
 from crossings.core.sample.arrivals import ROUTE, simulate_route, write_arrivals
 from crossings.core.sample.calls import AFFECTED, EVENT_DAY, Quake
+from crossings.core.sample.network import write_scenario
 from crossings.core.sample.posts import FIRST_DAY, WEEKS, write_sample_posts
 
 TITLE = "SIMULATED crisis: not real data"
@@ -69,6 +70,30 @@ def run_forecast(folder: Path) -> Path:
     return forecast
 
 
+def run_closure(folder: Path) -> Path:
+    inputs, network, compared = (
+        folder / n for n in ("simulated_route", "network.gpkg", "compared.gpkg")
+    )
+    write_scenario(inputs)
+    places = f"INPUT={inputs / 'sites.csv'}", f"ROUTES={inputs / 'routes.csv'}"
+    run(
+        "buildnetwork",
+        *places,
+        "DESTINATIONS=Vienna",
+        "JOIN=Belgrade>Slavonski Brod",
+        f"OUTPUT={network}",
+    )
+    run(
+        "simulate",
+        f"INPUT={network}",
+        f"INFLOWS={inputs / 'inflows.csv'}",
+        f"CLOSURES={inputs / 'closures.csv'}",
+        f"OUTPUT={folder / 'simulated.gpkg'}",
+        f"COMPARISON={compared}",
+    )
+    return compared
+
+
 def main(folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     posts, weekly, emerging = (
@@ -85,7 +110,14 @@ def main(folder: Path) -> None:
     run("hotspots", f"INPUT={posts}", "CELL_SIZE_KM=25", f"OUTPUT={weekly}")
     run("emerginghotspots", f"INPUT={weekly}", f"OUTPUT={emerging}")
     results = [
-        f"INPUT={each}" for each in (weekly, emerging, *run_quake(folder), run_forecast(folder))
+        f"INPUT={each}"
+        for each in (
+            weekly,
+            emerging,
+            *run_quake(folder),
+            run_forecast(folder),
+            run_closure(folder),
+        )
     ]
     results.append(f"TITLE={TITLE}")
     run("briefing", *results, f"OUTPUT={folder / 'briefing.pdf'}", f"PROJECT={folder / 'demo.qgz'}")

@@ -33,7 +33,7 @@ def flow_lines(session: Session, flows: str, regions: Regions, about: About) -> 
     if regions.is_mapped:
         used, places = np.unique(np.concatenate(ends), return_inverse=True)
         centres = regions.centres(used)[places]
-        columns[GEOMETRY] = wkb_from(_arcs(*np.split(centres, 2)), "LineString")
+        columns[GEOMETRY] = wkb_from(arcs(*np.split(centres, 2)), "LineString")
         drawn = f", {GEOMETRY}"
     session.store(f"{flows}_pairs", columns)
     (largest,) = session.row(f"SELECT coalesce(max(people), 0) FROM {flows}")
@@ -47,7 +47,7 @@ def flow_lines(session: Session, flows: str, regions: Regions, about: About) -> 
     return Result(replace(about, largest=float(largest)), query, geometry_type="LineString")
 
 
-def _arcs(origins: Floats, destinations: Floats) -> Shapes:
+def arcs(origins: Floats, destinations: Floats) -> Shapes:
     """The short way round, so an arc over the date line runs past 180°."""
     step = destinations - origins
     step[:, 0] = (step[:, 0] + 180) % 360 - 180

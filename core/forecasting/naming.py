@@ -11,7 +11,7 @@ from ..arrays import Floats
 from ..errors import CrossingsError
 from ..feedback import listed
 from ..readers.headers import simplified
-from ..settings.declare import pairs_in
+from ..settings.declare import pairs_in, people_in
 
 
 def by_series(text: str, setting: str, example: str, names: Sequence[str]) -> list[str]:
@@ -33,18 +33,7 @@ def by_series(text: str, setting: str, example: str, names: Sequence[str]) -> li
 def capacities(text: str, setting: str, names: Sequence[str]) -> Floats:
     """NaN for a series that has none."""
     given = by_series(text, setting, "Serbia=3000", names) if "=" in text else [text] * len(names)
-    return np.array([_people(each.strip(), setting) for each in given])
-
-
-def _people(text: str, setting: str) -> float:
-    if not text:
-        return np.nan
-    if not (match := re.fullmatch(r"(\d{1,12})(?:\.0)?|(\d{1,3}(?:[,.\s']\d{3}){1,3})", text)):
-        raise CrossingsError(
-            f'{setting} has "{text[:40]}", which is not a number of people.',
-            "Give a whole number, or one for each series: Serbia=3000, Austria=5000.",
-        )
-    return float(re.sub(r"\D", "", match[1] or match[2]))
+    return np.array([people_in(each.strip(), setting) for each in given])
 
 
 def _words(name: str) -> str:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -12,20 +11,13 @@ from ..arrays import Floats, Integers
 from ..feedback import listed
 from ..readers import world
 from ..readers.counts import Counts
-from ..readers.headers import simplified
 from ..readers.raw import Source
 from ..readers.sites import read_places
-from ..regions import Directory
+from ..regions import Directory, place_in
 from ..session import Session
 from .naming import by_series
 
 NAMES_LISTED = 15
-_ABOUT_THE_COUNT = {
-    "",
-    *"arrivals arrival departures entries crossings refugees migrants people individuals daily new "
-    "total ind cumulative sea land mainland to in into at the arrivees entrees en au a llegadas "
-    "entradas ankunfte nach".split(),
-}
 
 
 class Places(NamedTuple):
@@ -44,13 +36,13 @@ def place_series(
     regions = world.countries(session) if source is None else read_places(session, source)
     meant = by_series(renamed, "RENAME", "Series=Place", counts.names)
     names = [new or old for new, old in zip(meant, counts.names, strict=True)]
-    asked = [*names, *map(_place_in, names)]
+    asked = [*names, *map(place_in, names)]
     directory = Directory(session, regions, asked)
     if source is not None and directory.are_mostly_parents(names):
         regions = directory.parents_among(names)
         directory = Directory(session, regions, asked)
     numbers = np.array(
-        [directory.find(name if directory.candidates(name) else _place_in(name)) for name in names]
+        [directory.find(name if directory.candidates(name) else place_in(name)) for name in names]
     )
     is_found = numbers >= 0
     if source is None and 2 * is_found.sum() <= len(names) and not renamed:
@@ -60,16 +52,6 @@ def place_series(
         return None
     codes = [regions.codes[number] if number >= 0 else None for number in numbers]
     return Places(codes, np.where(is_found[:, None], regions.centres(numbers.clip(0)), np.nan))
-
-
-def _place_in(name: str) -> str:
-    """'Serbia' of 'Arrivals to Serbia'. 'Upper Nile' must not become 'Nile', so only words about
-    the count are taken off."""
-    words = re.split(r"[\s_:()]+", name.strip())
-    is_name = [simplified(word) not in _ABOUT_THE_COUNT for word in words]
-    if not any(is_name):
-        return name
-    return " ".join(words[is_name.index(True) : len(words) - is_name[::-1].index(True)])
 
 
 def _tell(
@@ -89,7 +71,7 @@ def _tell(
         session.feedback.info(f"On the map: {listed(placed, NAMES_LISTED)}.")
     if lost := [name for name, number in pairs if number < 0]:
         hints = [
-            (name, directory.suggest(_place_in(name)) * with_hints) for name in lost[:NAMES_LISTED]
+            (name, directory.suggest(place_in(name)) * with_hints) for name in lost[:NAMES_LISTED]
         ]
         session.feedback.warn(
             f"Not on the map, as no single place of {regions.source} fits: "

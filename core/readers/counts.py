@@ -65,7 +65,7 @@ def read_counts(session: Session, source: Source, settings: CountSettings) -> Co
     names = _number_series(session)
     _reject_cells(session, settings)
     settle_repeats(found, settings)
-    account, notes = _account(found), _tell_unreadable(session)
+    account, notes = account_of(found), tell_unreadable(session)
     grid = grid_of(session, len(names))
     is_cumulative = np.full(len(names), settings.values is Values.CUMULATIVE)
     if settings.values is Values.AUTOMATIC:
@@ -121,7 +121,7 @@ def _reject_cells(session: Session, settings: CountSettings) -> None:
         WHEN value > {LARGEST_COUNT} THEN {Reason.NO_VALUE.sql} END WHERE problem IS NULL""")
 
 
-def _account(found: CountCells) -> Account:
+def account_of(found: CountCells) -> Account:
     """A row is used if any of its numbers is."""
     found.rows.session.run("""UPDATE count_rows SET problem = fate.problem FROM (
             SELECT line, max(problem) AS problem FROM count_cells
@@ -130,10 +130,10 @@ def _account(found: CountCells) -> Account:
     return found.rows.account()
 
 
-def _tell_unreadable(session: Session) -> list[str]:
+def tell_unreadable(session: Session) -> list[str]:
     """Of the cells that are left out though they hold something."""
     cells, example = session.row(f"""
-        SELECT count(*), first((series, day, written) ORDER BY line, number) FROM count_cells
+        SELECT count(*), first((series, day, written) ORDER BY rowid) FROM count_cells
         WHERE problem IN ({Reason.NO_VALUE.sql}, {Reason.NEGATIVE.sql})
             AND NOT means_nothing(written)
             AND NOT coalesce(value BETWEEN 0 AND {LARGEST_COUNT}, false)""")

@@ -43,6 +43,7 @@ class Reason(Enum):
     REPEAT = "a repeat of an earlier row"
     SUBTOTAL = "a total of other rows"
     NO_SERIES = "no name of a series"
+    DOWNSTREAM = "a place further along the route, whose people have entered already"
     OPEN_QUOTE = "a quotation mark that is never closed"
 
     @property

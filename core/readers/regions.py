@@ -7,16 +7,17 @@ from collections.abc import Sequence
 
 import shapely
 
+from ..arrays import Floats
 from ..crs import WGS84
 from ..errors import CrossingsError
 from ..geometry import reproject, wkb_from
 from ..regions import Regions
 from ..session import Session
 from ..tables import REGIONS
-from .features import only_table, read_features
+from .features import only_table, read_features, settle_numbers
 from .headers import Vocabulary, simplified
 from .raw import Reason, Source
-from .scan import Cells
+from .scan import Cells, Scan
 from .sources import open_tables
 
 _LEVELS = range(5, -1, -1)
@@ -40,8 +41,11 @@ MOST_LABELS = 60
 OWN_LABEL_SHARE = 0.8  # a column with fewer distinct values names the regions' parents
 
 
-def read_regions(session: Session, source: Source) -> Regions:
-    """Also makes the session's table `regions`, in the same order."""
+def read_regions(session: Session, source: Source, fields: Sequence[str] = ()) -> Regions:
+    """`fields` are numeric ones to keep, if they are there.
+
+    Also makes the session's table `regions`, in the same order.
+    """
     table = only_table(open_tables(session, source, VOCABULARY), lambda each: each.crs is not None)
     cells, columns = Cells(table), VOCABULARY.recognise(table.columns)
     roles = {role: cells(columns.get(role, "")) for role in VOCABULARY.spellings}
@@ -50,6 +54,7 @@ def read_regions(session: Session, source: Source) -> Regions:
     english_first = sorted(table.columns, key=lambda name: not name.lower().endswith("_en"))
     labels = [cells(name) for name in english_first if _LABELS.search(simplified(name))]
     roles["labels"] = f"[{', '.join([roles['code'], *labels[:MOST_LABELS]])}]"
+    roles |= field_roles(cells, fields, columns.get("population", ""))
     no_shape = f"CASE WHEN geometry IS NULL THEN {Reason.NO_POSITION.sql} END"
     found = read_features(session, "outlines", cells, roles, no_shape)
     shapes = found.shapes(session)
@@ -77,7 +82,27 @@ def read_regions(session: Session, source: Source) -> Regions:
     codes, names = zip(*session.rows("SELECT code, coalesce(name, code) FROM regions"), strict=True)
     rows_of_labels = session.rows("SELECT labels FROM outlines WHERE problem IS NULL")
     aliases, parents = own_and_parents([row for (row,) in rows_of_labels])
-    return Regions(table.name, codes, names, shapes, aliases, parents)
+    return Regions(
+        table.name, codes, names, shapes, aliases, parents, values_of(found.scan, fields)
+    )
+
+
+def field_roles(cells: Cells, fields: Sequence[str], population: str) -> dict[str, str]:
+    columns = (population if name == "population" else name for name in fields)
+    return {f"field{number}": cells(name) for number, name in enumerate(columns)}
+
+
+def values_of(found: Scan, fields: Sequence[str]) -> dict[str, Floats]:
+    """Of the rows in use. NaN where a cell holds no number."""
+    session, values = found.session, {}
+    for number, name in enumerate(fields):
+        session.run(f"""CREATE OR REPLACE TABLE field AS
+            SELECT problem, field{number} AS value FROM {found.name} WHERE problem IS NULL""")
+        are_counts = found.tables[0].is_text and name in ("population", "capacity")
+        settle_numbers(Scan(session, "field", found.tables), "value", are_counts=are_counts)
+        query = "SELECT CASE WHEN problem IS NULL THEN value ELSE 'NaN' END AS n FROM field"
+        values[name] = session.arrays(query)["n"]
+    return values
 
 
 def own_and_parents(

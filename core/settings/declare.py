@@ -91,3 +91,14 @@ def pairs_in(text: str, name: str, example: str) -> dict[str, str]:
             f'{name} has "{"=".join(wrong[0]).strip()}".', f"Write pairs such as {example}."
         )
     return {key.strip(): value.strip() for key, value in pairs}
+
+
+def people_in(text: str, setting: str) -> float:
+    if not text:
+        return float("nan")
+    if not (match := re.fullmatch(r"(\d{1,12})(?:\.0)?|(\d{1,3}(?:[,.\s']\d{3}){1,3})", text)):
+        raise CrossingsError(
+            f'{setting} has "{text[:40]}", which is not a number of people.',
+            "Give a whole number, or one for each: Serbia=3000, Austria=5000.",
+        )
+    return float(re.sub(r"\D", "", match[1] or match[2]))

@@ -21,9 +21,7 @@ LARGE_TEXT = 1.3
 GRID = "#e4e7eb"
 
 
-def draw_forecast(sheet: Sheet, page: Page, top: Box, room: Box) -> None:
-    sheet.text("Finding", page.finding, top._replace(height=6), 11, bold=True)
-    sheet.text("Back-test", page.meaning, top._replace(y=top.y + 6.5, height=9), 8.5, MUTED)
+def draw_forecast(sheet: Sheet, page: Page, room: Box) -> None:
     columns = math.ceil(math.sqrt(len(page.fans)))
     rows = math.ceil(len(page.fans) / columns)
     width, height = (room.width + GAP) / columns, (room.height - KEY_HEIGHT) / rows

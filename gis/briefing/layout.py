@@ -34,7 +34,7 @@ from .framing import Frame, frame
 from .page import Page
 from .sheet import ACCENT, INK, MUTED, Box, Sheet
 from .shown_layer import shown_period
-from .side import add_legend, fill_side
+from .side import add_legend, add_table, fill_side
 
 # A4 landscape is 297 by 210 mm.
 LEFT, WIDTH = 10, 277
@@ -46,6 +46,8 @@ BODY = MAP._replace(width=WIDTH)
 BELOW_FINDING = Box(LEFT, 48, WIDTH, 132)
 SMALL_MAP = BELOW_FINDING._replace(width=88, height=116)
 FANS = BELOW_FINDING._replace(x=103, width=184)
+PAIR = [Box(x, 50, 136.5, 99) for x in (LEFT, 150.5)]
+BELOW_PAIR = Box(LEFT, 151.5, WIDTH, 29)
 SOURCES_LISTED = 4
 
 
@@ -72,9 +74,12 @@ def add_briefing(
         if page.outline:
             folder = group.addGroup(f"Page {number + 1}")
             folder.setItemVisibilityChecked(len(group.children()) == 1)
-            view = _map(sheet, page, folder)
+            view = _maps(sheet, page, folder)
+        if page.fans or page.sides:
+            sheet.text("Finding", page.finding, BODY._replace(height=6), 11, bold=True)
+            sheet.text("Meaning", page.meaning, BODY._replace(y=37.5, height=9), 8.5, MUTED)
         if page.fans:
-            draw_forecast(sheet, page, BODY, FANS if page.outline else BELOW_FINDING)
+            draw_forecast(sheet, page, FANS if page.outline else BELOW_FINDING)
         _footer(sheet, page, settings, view)
     if not group.children():
         project.layerTreeRoot().removeChildNode(group)
@@ -82,27 +87,45 @@ def add_briefing(
     return layout
 
 
-def _map(sheet: Sheet, page: Page, folder: QgsLayerTreeGroup) -> Frame:
-    """The map and all that explains it. Its layers go into the folder."""
-    box = SMALL_MAP if page.fans else MAP
-    view = frame(page.outline, box.width / box.height, are_cells=page.about.kind in CLASSES)
+def _maps(sheet: Sheet, page: Page, folder: QgsLayerTreeGroup) -> Frame:
+    """The map, or the two, and all that explains them. Their layers go into the folder."""
+    boxes = PAIR if page.sides else [SMALL_MAP if page.fans else MAP]
+    view = frame(
+        page.outline, boxes[0].width / boxes[0].height, are_cells=page.about.kind in CLASSES
+    )
     *borders, provinces, land = basemap.layers_for(view.crs)
-    result = shown_period(page)
-    layers = [*borders, result, provinces, land]
+    results = [shown_period(page) for _ in boxes]
+    above, below = borders, [provinces, land]
     if page.about.kind is Kind.DISPLACEMENT:  # it has outlines and names of its own
-        layers = [result, *borders, land]
-    elif page.about.kind in (Kind.FLOWS, Kind.FORECAST):
+        above, below = [], [*borders, land]
+    elif page.about.kind not in CLASSES:
         provinces.setLabelsEnabled(False)
-        layers = [result, *borders, provinces, land]
-    for layer in sheet.layout.project().addMapLayers(layers, False):
+        above, below = [], [*borders, provinces, land]
+    for layer in sheet.layout.project().addMapLayers([*above, *results, *below], False):
         folder.addLayer(layer).setExpanded(False)
-    main = sheet.map("Map", box, layers, view.crs, view.extent)
-    _scale_bar(sheet, main, box, view)
-    if page.fans:
+    for number, (box, result) in enumerate(zip(boxes, results, strict=True)):
+        name = "Second map" if number else "Map"
+        main = sheet.map(name, box, [*above, result, *below], view.crs, view.extent)
+        _scale_bar(sheet, main, box, view)
+    if page.sides:
+        _explain_pair(sheet, page, results)
+        add_legend(sheet, page, main, result, BELOW_PAIR._replace(x=186, width=101))
+    elif page.fans:
         add_legend(sheet, page, main, result, box._replace(y=box.y + box.height + 1))
     elif fill_side(sheet, page, main, result, SIDE) < LOCATOR.y and not view.is_world:
         _locator(sheet, main, land, view)
     return view
+
+
+def _explain_pair(sheet: Sheet, page: Page, results: Sequence[QgsVectorLayer]) -> None:
+    for side, box, result in zip(page.sides, PAIR, results, strict=True):
+        side.dress(result)
+        result.setName(side.heading)
+        sheet.text(
+            side.heading, side.heading, box._replace(y=box.y - 5, height=5), 10, ACCENT, bold=True
+        )
+    for number, (heading, lines) in enumerate(page.tables.items()):
+        add_table(sheet, heading, lines, BELOW_PAIR._replace(x=LEFT + 58 * number, width=52))
 
 
 def _header(sheet: Sheet, page: Page, settings: BriefingSettings) -> None:

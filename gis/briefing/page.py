@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date
 
 from qgis.core import (
@@ -34,6 +34,14 @@ class Line:
 
 
 @dataclass(frozen=True)
+class Side:
+    """One of two maps of the same layer."""
+
+    heading: str
+    dress: Callable[[QgsVectorLayer], None]
+
+
+@dataclass(frozen=True)
 class Page:
     layer: QgsVectorLayer
     about: About
@@ -48,6 +56,8 @@ class Page:
     heading: str = ""  # of the list, which makes it a table
     series: Sequence[tuple[date, float | None]] = ()
     fans: Sequence[Fan] = ()  # which take the place of the list, and of most of the map
+    sides: Sequence[Side] = ()
+    tables: Mapping[str, Sequence[Line]] = field(default_factory=dict)  # below those
 
 
 def day_filter(field: str, day: date | None) -> str:

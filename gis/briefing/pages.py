@@ -18,6 +18,7 @@ from .count_pages import displacement_pages, flow_pages
 from .forecast_pages import forecast_pages
 from .hotspot_pages import hotspot_pages
 from .page import Page
+from .scenario_pages import comparison_pages, simulation_pages
 
 _PLANNERS = {
     Kind.HOTSPOTS: (hotspot_pages, "Hot spots"),
@@ -25,6 +26,8 @@ _PLANNERS = {
     Kind.DISPLACEMENT: (displacement_pages, "Displacement"),
     Kind.FLOWS: (flow_pages, "Flows of people"),
     Kind.FORECAST: (forecast_pages, "Forecast"),
+    Kind.SIMULATION: (simulation_pages, "Simulated movement"),
+    Kind.COMPARISON: (comparison_pages, "Two scenarios"),
 }
 
 
@@ -48,10 +51,10 @@ def _about(layer: QgsVectorLayer) -> About:
             "Run Hot spots, Migrations or Displacement on it, and brief that result.",
         )
     kind = kind_of(layer)
-    if kind is None:
+    if kind is None or kind not in _PLANNERS:
         raise CrossingsError(
             f"{layer.name()} is not a result of Hot spots, Emerging hot spots, Displacement, "
-            "Migrations, Flow map or Forecast.",
+            "Migrations, Flow map, Forecast or Simulate.",
             "Run one of them first. Other layers can be added by editing the layout.",
         )
     if kind is not Kind.FORECAST and not (layer.isSpatial() and layer.crs().isValid()):

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from qgis.core import (
     Qgis,
     QgsLayoutItemLegend,
@@ -18,7 +20,7 @@ from ...core.periods import span
 from ..basemap import text_format
 from ..count_styles import SHADES
 from ..styles import CLASSES
-from .page import Page
+from .page import Line, Page
 from .sheet import ACCENT, INK, MUTED, RULE, Box, Sheet
 
 PLACE_HEIGHT, ROW_HEIGHT, LEGEND_ROW_HEIGHT = 8.6, 4.7, 4.3
@@ -37,7 +39,12 @@ def fill_side(
         sheet.text("Meaning", page.meaning, Box(room.x, top, room.width, 12), 7.5, MUTED)
         top += 13.5 if page.heading else 10.5
     height = room.y + room.height - top - 12 - LEGEND_ROW_HEIGHT * len(page.legend_rows)
-    top = (_table if page.heading else _places)(sheet, page, Box(room.x, top, room.width, height))
+    box = Box(room.x, top, room.width, height)
+    top = (
+        add_table(sheet, page.heading, page.lines, box)
+        if page.heading
+        else _places(sheet, page, box)
+    )
     if len(page.series) > 1:
         top = _bars(sheet, page, room._replace(y=top + 2))
     sheet.bar("Rule", Box(room.x, top + 0.5, room.width, 0.15), RULE)
@@ -54,12 +61,12 @@ def _places(sheet: Sheet, page: Page, room: Box) -> float:
     return top
 
 
-def _table(sheet: Sheet, page: Page, room: Box) -> float:
-    if not page.lines:
+def add_table(sheet: Sheet, heading: str, lines: Sequence[Line], room: Box) -> float:
+    if not lines:
         return room.y
-    sheet.text("List heading", page.heading, room._replace(height=4), 7.5, ACCENT, bold=True)
+    sheet.text("List heading", heading, room._replace(height=4), 7.5, ACCENT, bold=True)
     top, width = room.y + ROW_HEIGHT, room.width - FIGURE_WIDTH
-    for number, line in enumerate(page.lines, 1):
+    for number, line in enumerate(lines, 1):
         sheet.text(f"Place {number}", line.name, Box(room.x, top, width, 4.4), 8.5)
         box = Box(room.x + width, top, FIGURE_WIDTH, 4.4)
         sheet.text(f"Figure {number}", line.detail, box, 8.5).setHAlign(Qt.AlignmentFlag.AlignRight)
@@ -101,12 +108,15 @@ def add_legend(
     legend.model().refreshLayerLegend(node)
     legend.rstyle(LEGEND_PARTS.SymbolLabel).setTextFormat(text_format(8, INK))
     legend.rstyle(LEGEND_PARTS.Symbol).setMargin(QgsLegendStyle.Side.Top, 1.1)
-    is_arrows = page.about.kind is Kind.FLOWS
+    is_arrows = page.about.kind in (Kind.FLOWS, Kind.COMPARISON)
     legend.setSymbolWidth(14 if is_arrows else 5.5)
     legend.setSymbolHeight(5 if is_arrows else 3.2)
+    legend.setColumnCount(2 if page.sides else 1)
+    legend.setSplitLayer(True)
+    legend.setColumnSpace(7)
     legend.setBoxSpace(0)
     legend.setBackgroundEnabled(False)
-    height = (LEGEND_ROW_HEIGHT + 1.8 * is_arrows) * len(page.legend_rows)
+    height = (LEGEND_ROW_HEIGHT + 1.8 * is_arrows) * len(page.legend_rows) / (1 + bool(page.sides))
     sheet.add(legend, "Legend", room._replace(height=height))
     if page.about.kind not in CLASSES:
         return room.y + height + 4

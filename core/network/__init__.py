@@ -1,0 +1,1 @@
+"""Networks of places, and people moving on them. Arrays run over runs, then places or edges."""

@@ -1,0 +1,227 @@
+"""Fitting a network, and testing it on days that it did not see."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from datetime import timedelta
+
+import numpy as np
+from scipy.sparse.csgraph import dijkstra
+
+from .. import arrays
+from ..about import About, Kind
+from ..arrays import Floats
+from ..errors import CrossingsError
+from ..feedback import counted
+from ..periods import date_sql, day_of, number_of, span
+from ..readers.flee import Flee
+from ..readers.raw import Source
+from ..results import Result
+from ..session import Session
+from ..settings.networks import FitSettings
+from .edge_table import read_network
+from .graph import Network
+from .inflows import read_inflows
+from .learning import Problem, learn
+from .observed import entering, inflows_from, read_observations
+from .scenario import read_scenario
+
+TESTED_SHARE, FEWEST_DAYS, LONGEST_DAYS = 0.25, 4, 3_660
+MOST_SERIES, MOST_WORK = 100, 2e9  # days by edges by series
+DAYS_A_HOP = 2
+FROZEN_DAYS = 14  # of arrivals, whose shares the simple rule keeps
+
+
+@dataclass(frozen=True)
+class Inputs:
+    network: Source
+    observed: Source
+    inflows: Source | None = None
+    closures: Source | None = None
+
+
+@dataclass(frozen=True)
+class Fit:
+    network: Network
+    problem: Problem
+    observed: Floats  # by day and series
+    simulated: Floats  # by the network that was fitted without the tested days
+    fitted_days: int
+    errors: dict[str, float | None]  # on the tested days
+    about: About
+
+    def report(self, session: Session) -> Result:
+        days, series = (each.ravel() for each in np.indices(self.observed.shape))
+        session.store(
+            "fit",
+            {
+                "series": arrays.texts([self.problem.seen.names[n] for n in series.tolist()]),
+                "day": days + number_of(self.problem.inflows.first_day),
+                "observed": self.observed.ravel().round(1),
+                "simulated": self.simulated.ravel().round(1),
+                "tested": (days >= self.fitted_days).astype(np.int32),
+            },
+        )
+        query = f"""SELECT series, {date_sql("day")} AS date, * EXCLUDE (series, day)
+            FROM fit ORDER BY ALL"""
+        return Result(replace(self.about, kind=Kind.TABLE, title="Observed and simulated"), query)
+
+
+def fit_network(session: Session, inputs: Inputs, settings: FitSettings) -> Fit:
+    problem, has_total = _problem(session, inputs, settings)
+    seen, first = problem.seen, number_of(problem.inflows.first_day)
+    days = range(first, seen.period.stop)
+    fitted = len(days) - max(
+        round(TESTED_SHARE * len(range(max(first, seen.period.start), days.stop))), 1
+    )
+    if settings.fit_until:
+        fitted = min(number_of(settings.fit_until) - first + 1, len(days))
+    _check(problem, days, fitted)
+    observed = seen.daily(days)
+    observed[: max(seen.period.start - first, 0)] = np.nan
+
+    def learned(count: int, start: float, end: float) -> tuple[Network, dict[str, float]]:
+        targets = np.where(np.isfinite(observed), seen.daily(days, first + count - 1), np.nan)
+        targets[np.arange(len(days))[:, None] < _run_up(problem, observed)] = np.nan
+        if has_total:  # the inflows cannot follow a total that falls
+            totals = np.nansum(observed, axis=1, keepdims=True).clip(1)
+            targets *= np.maximum.accumulate(totals) / totals
+        return learn(
+            problem, targets[:count], settings.period_days, session.feedback.part(start, end)
+        )
+
+    network, powers = learned(fitted, 0.1, 1 if settings.fit_until else 0.5)
+    simulated, unfitted = (
+        _simulated(problem, each, observed, has_total) for each in (network, problem.network)
+    )
+    rules = {
+        "error": simulated,
+        "frozen_error": _frozen(problem, observed, fitted),
+        "unfitted_error": unfitted,
+    }
+    errors = {
+        name: _error(own[fitted:], observed[fitted:], seen.are_stocks)
+        for name, own in rules.items()
+    }
+    if not settings.fit_until:
+        network, powers = learned(len(days), 0.5, 1)
+    verdict = _verdict(errors, days[fitted:])
+    changes = ", ".join(f"{name} {power:+.2f}" for name, power in powers.items())
+    session.feedback.info(
+        f"Change of each factor's power, and of the log odds of staying: {changes}."
+    )
+    session.feedback.info(verdict)
+    about = About(
+        Kind.NETWORK,
+        "Fitted network",
+        (network.places.source, *seen.account.sources),
+        settings.describe(),
+        f"Weights fitted to {len(seen.names):,} observed series. Change of the powers: {changes}.",
+        verdict=verdict,
+    )
+    return Fit(network, problem, observed, simulated, fitted, errors, about)
+
+
+def _problem(session: Session, inputs: Inputs, settings: FitSettings) -> tuple[Problem, bool]:
+    """Also whether the inflows are only the growth of the observed total."""
+    network, _ = read_network(session, inputs.network, settings)
+    network = replace(network, earlier={})
+    seen = read_observations(session, network, inputs.observed, settings)
+    flee = inputs.observed if Flee.at(session, inputs.observed) else None
+    source = inputs.inflows or flee
+    inflows = (
+        read_inflows(session, network, source, settings)[0]
+        if source
+        else inflows_from(session, network, seen)
+    )
+    scenario = read_scenario(session, network, inputs.closures or flee, settings)
+    if not seen.are_stocks:  # what enters there is given, and tells nothing
+        seen = seen.only(entering(network, seen.members)[:, network.weights > 0].any(axis=1))
+    has_total = seen.are_stocks and (
+        inputs.inflows is None or bool(Flee.at(session, inputs.inflows))
+    )
+    return Problem(network, scenario, inflows, seen), has_total
+
+
+def _check(problem: Problem, days: range, fitted: int) -> None:
+    series, source = len(problem.seen.names), problem.seen.account.sources[0]
+    if (
+        not series
+        or len(range(max(days.start, problem.seen.period.start), days.start + fitted)) < FEWEST_DAYS
+    ):
+        raise CrossingsError(
+            f"{source} has under {FEWEST_DAYS} days to fit on, at places that edges lead to.",
+            "Give more days after the first inflow, or a later FIT_UNTIL.",
+        )
+    if (
+        series > MOST_SERIES
+        or len(days) > LONGEST_DAYS
+        or len(days) * len(problem.network.origin) * series > MOST_WORK
+    ):
+        raise CrossingsError(
+            f"{series:,} series of {len(days):,} days are too many to fit on this network.",
+            f"Give at most {MOST_SERIES} series, fewer days, or larger regions.",
+        )
+
+
+def _run_up(problem: Problem, observed: Floats) -> Floats:
+    """A route that was in use before the first day needs some days to fill in the model."""
+    network, seen = problem.network, problem.seen
+    entries = np.flatnonzero(problem.inflows.shares.any(axis=0))
+    hops = dijkstra(network.matrix(network.weights > 0), indices=entries, min_only=True)
+    days = DAYS_A_HOP * np.where(seen.members, hops, np.inf).min(axis=1)
+    is_in_use = (observed[0] > 0) & (not seen.are_stocks)
+    return np.where(is_in_use, days.clip(max=len(observed) / 4), 0)
+
+
+def _simulated(problem: Problem, network: Network, observed: Floats, has_total: bool) -> Floats:
+    """With the mean weights. Given only the total, that is shared out as the model shares it."""
+    first, shaped = (
+        problem.inflows.first_day,
+        {id(w): w[None] for w in (network.weights, *network.earlier.values())},
+    )
+    (counted,), _ = problem.predicted(
+        lambda day: shaped[id(network.weights_on(first + timedelta(day)))],
+        range(len(observed)),
+        np.zeros((1, len(network.places))),
+    )
+    return _shared_out(counted, np.nansum(observed, axis=1)) if has_total else counted
+
+
+def _frozen(problem: Problem, observed: Floats, fitted: int) -> Floats:
+    """The simple rule: shares stay as they last were, of the total or of each day's inflow."""
+    if problem.seen.are_stocks:
+        return _shared_out(
+            np.nan_to_num(observed[fitted - 1 : fitted]), np.nansum(observed, axis=1)
+        )
+    entered = np.array([problem.inflows.on(day, 1).sum() for day in range(len(observed))])
+    lately = slice(max(fitted - FROZEN_DAYS, 0), fitted)
+    at_the_time = (np.isfinite(observed[lately]) * entered[lately, None]).sum(axis=0)
+    return np.outer(entered, np.nansum(observed[lately], axis=0) / at_the_time.clip(1))
+
+
+def _shared_out(parts: Floats, totals: Floats) -> Floats:
+    shared: Floats = parts / parts.sum(axis=1, keepdims=True).clip(1e-9) * totals[:, None]
+    return shared
+
+
+def _error(simulated: Floats, observed: Floats, by_day: bool) -> float | None:
+    """The differences over the observed total. For stocks day by day, as Flee is scored."""
+    misses, totals = np.nansum(abs(simulated - observed), axis=1), np.nansum(observed, axis=1)
+    if not totals.any():
+        return None
+    return float(
+        (misses[totals > 0] / totals[totals > 0]).mean() if by_day else misses.sum() / totals.sum()
+    )
+
+
+def _verdict(errors: dict[str, float | None], tested: range) -> str:
+    if errors["error"] is None:
+        return "No observed day was left to test on."
+    own, frozen, unfitted = (f"{error:.0%}" for error in errors.values())
+    when = span(day_of(tested[0]), day_of(tested[-1]))
+    return (
+        f"On {counted(len(tested), 'day')} that it did not fit ({when}), the network was off by "
+        f"{own} of the observed total; frozen shares were off by {frozen}, and the unfitted "
+        f"network by {unfitted}."
+    )
