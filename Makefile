@@ -23,7 +23,7 @@ test-all: test
 	CROSSINGS_ENV="$(CURDIR)/.env/qgis-3.40" CROSSINGS_QGIS=3.40 $(RUN) python -m pytest
 
 bench:
-	$(RUN) python -m crossings.benchmarks.run build/bench $(if $(POSTS),--posts $(POSTS)) $(if $(RECORDS),--records $(RECORDS)) $(if $(FORECASTS),--forecasts)
+	$(RUN) python -m crossings.benchmarks.run build/bench $(if $(POSTS),--posts $(POSTS)) $(if $(RECORDS),--records $(RECORDS)) $(if $(FORECASTS),--forecasts) $(if $(NETWORKS),--networks)
 
 zip:
 	python3 scripts/make_zip.py dist/crossings.zip

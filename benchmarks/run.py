@@ -8,6 +8,8 @@ from pathlib import Path
 
 from .call_speed import USUAL_RECORDS, time_calls
 from .forecast_speed import time_forecasts
+from .network_accuracy import validate_networks
+from .network_speed import time_networks
 from .post_speed import USUAL_POSTS, time_posts
 
 
@@ -17,10 +19,11 @@ def main() -> None:
     parser.add_argument("--posts", type=int, help="time only this many posts")
     parser.add_argument("--records", type=int, help="time only this many call records")
     parser.add_argument("--forecasts", action="store_true", help="measure only the forecasts")
+    parser.add_argument("--networks", action="store_true", help="measure only the networks")
     asked = parser.parse_args()
     folder, everything = (
         asked.folder.resolve(),
-        not (asked.posts or asked.records or asked.forecasts),
+        not (asked.posts or asked.records or asked.forecasts or asked.networks),
     )
     folder.mkdir(parents=True, exist_ok=True)
     targets: dict[str, bool] = {}
@@ -30,6 +33,9 @@ def main() -> None:
         targets |= time_calls(folder, asked.records or USUAL_RECORDS)
     if everything or asked.forecasts:
         targets |= time_forecasts(folder)
+    if everything or asked.networks:
+        targets |= time_networks(folder) | validate_networks(folder)
+    if everything or asked.forecasts:
         from . import forecast_accuracy  # late: a child's peak memory starts from its parent's
 
         targets |= forecast_accuracy.report(folder)

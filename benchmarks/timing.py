@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import os
 import subprocess  # nosec B404
 import sys
@@ -9,7 +10,7 @@ import time
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from statistics import median
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 HERE = Path(__file__).parent
 ROUNDS = 3
@@ -58,6 +59,12 @@ def race(commands: Mapping[str, Command], rounds: int) -> dict[str, Cost]:
 
 def tool(name: str, **parameters: object) -> Command:
     return ["qgis_process", "run", name, "--", *(f"{k}={v}" for k, v in parameters.items())]
+
+
+def results(command: Command) -> dict[str, Any]:
+    """Of a tool."""
+    line = [*map(str, command[:3]), "--json", *map(str, command[3:])]
+    return dict(json.loads(printed(line))["results"])
 
 
 def python(code: str, *arguments: object) -> Command:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from qgis.core import (
     Qgis,
     QgsLineSymbol,
@@ -13,7 +15,7 @@ from qgis.core import (
 )
 
 from ..core.about import About
-from .circles import circle, figure_labels, style_dated_circles
+from .circles import circle, figure_labels, is_among, style_dated_circles
 from .count_styles import AFFECTED, ARROWS, arrow, classes, rule_renderer
 
 IS_EDGE, IS_PLACE = '"origin" <> "destination"', '"origin" = "destination"'
@@ -56,22 +58,25 @@ def style_comparison(layer: QgsVectorLayer, about: About) -> None:
     layer.setRenderer(rule_renderer(rules))
 
 
-def style_scenario(layer: QgsVectorLayer, about: About, field: str, most_present: float) -> None:
+def style_scenario(
+    layer: QgsVectorLayer, about: About, field: str, most_present: float, named: Sequence[str]
+) -> None:
     """One of the two scenarios of a comparison, on the scale that both share."""
     shown = f'{IS_EDGE} AND "{field}" > {about.largest / 200}'
     rules = [
         (label, f"{shown} AND {test}", arrow(*ARROWS[look]))
         for (label, test), look in classes(field, about)
     ]
+
+    def places(share: float) -> str:
+        is_named = is_among("origin_name", named)
+        return f'{IS_PLACE} AND ("{field}" > {most_present * share} OR {is_named})'
+
     waiting = _at_start(circle(field, most_present, PRESENT))
-    rules.append(
-        ("Present on the last day", f'{IS_PLACE} AND "{field}" > {most_present / 100}', waiting)
-    )
+    rules.append(("Present on the last day", places(0.01), waiting))
     rules += [("Closed or limited", '"restricted" = 1', _barrier())] * (field == "scenario")
     layer.setRenderer(rule_renderer(rules))
-    labels = figure_labels(
-        "origin_name", field, most_present, f'{IS_PLACE} AND "{field}" > {most_present / 8}'
-    ).settings()
+    labels = figure_labels("origin_name", field, most_present, places(0.25)).settings()
     labels.geometryGenerator, labels.geometryGeneratorEnabled = "start_point($geometry)", True
     labels.dist = 4
     labels.obstacleSettings().setIsObstacle(False)

@@ -72,6 +72,22 @@ def work_on_counts():
     seen[layer.name()] = [layer.renderer().type(), layer.temporalProperties().isActive()]
 
 
+def work_on_a_network():
+    project.clear()
+    iface.mapCanvas().temporalController().setNavigationMode(Qgis.TemporalNavigationMode.Disabled)
+    files = {path.stem.upper(): str(path.resolve()) for path in Path("route").iterdir()}
+    network = click_through(
+        "buildnetwork", INPUT=files["SITES"], ROUTES=files["ROUTES"], DESTINATIONS="Vienna"
+    )
+    QTest.qWait(500)
+    iface.mainWindow().grab().save("network.png")
+    scenario = {"INPUT": network, "INFLOWS": files["INFLOWS"], "CLOSURES": files["CLOSURES"]}
+    simulated = click_through("simulate", **scenario)
+    fitted = click_through("fitnetwork", OBSERVED=simulated, **scenario)
+    for layer in (network, simulated, fitted):
+        seen[layer.name()] = [layer.renderer().type(), layer.temporalProperties().isActive()]
+
+
 def loaded(name):
     return QgsProcessingOutputLayerDefinition(str(Path(name).resolve()), project)
 
@@ -81,6 +97,7 @@ def main():
         work()
         work_on_calls()
         work_on_counts()
+        work_on_a_network()
     except Exception:  # noqa: BLE001 - QGIS would show it in a window and wait
         seen["error"] = traceback.format_exc()
     Path("seen.json").write_text(json.dumps(seen))

@@ -17,6 +17,7 @@ from crossings.algorithms.provider import TOOLS
 from crossings.benchmarks.scene import CROSSING, Scene
 from crossings.core.sample.arrivals import ROUTE, simulate_route, write_arrivals
 from crossings.core.sample.calls import Quake
+from crossings.core.sample.network import write_scenario
 
 ROOT = Path(__file__).resolve().parent.parent
 IN_ENV = ROOT / "scripts" / "in-env"  # pytest-qgis moves the profile, and this moves it back
@@ -71,7 +72,8 @@ def test_the_demo_finds_the_crossings_and_none_of_the_decoys(tmp_path, qgis_app)
     displaced = " ".join(next(page for page in pages if "Displacement since" in page).split())
     assert "subscribers are displaced" in displaced
     assert "towers went silent on 21 October 2030" in displaced
-    assert "same as last week" in " ".join(pages[-1].split())
+    assert "same as last week" in " ".join(pages[-2].split())
+    assert "Into Hungary: closed from 14 March 2031" in " ".join(pages[-1].split())
     project = QgsProject()
     assert project.read(str(tmp_path / "moved/demo.qgz"))
     assert {layer.isValid() for layer in project.mapLayers().values()} == {True}
@@ -98,6 +100,7 @@ def test_the_dialogs_of_the_real_desktop_lead_from_a_file_to_a_briefing(tmp_path
     Scene().usual().add(40, 1, CROSSING, week=3).save(tmp_path, "posts.csv")
     Quake(subscribers=2_000).write(tmp_path / "quake")
     write_arrivals(tmp_path / "arrivals.csv", simulate_route(1, 60, len(ROUTE)), ROUTE)
+    write_scenario(tmp_path / "route")
     script = Path(__file__).with_name("in_the_desktop.py")
     (settings := tmp_path / "profiles/default/QGIS").mkdir(parents=True)
     shutil.copy(ROOT / "scripts/profile.ini", settings / "QGIS3.ini")
@@ -122,6 +125,9 @@ def test_the_dialogs_of_the_real_desktop_lead_from_a_file_to_a_briefing(tmp_path
         "RESTRICTED Sightings": ["singleSymbol", True],
         "Migration between regions": ["RuleRenderer", True],
         "Forecast for the next 7 days": ["RuleRenderer", True],
+        "Network": ["RuleRenderer", False],
+        "Fitted network": ["RuleRenderer", False],
+        "Simulated movement": ["RuleRenderer", True],
     }
     assert "One hot spot" in PdfReader(tmp_path / "briefing.pdf").pages[0].extract_text()
     assert (tmp_path / "chord.png").stat().st_size > 50_000

@@ -96,7 +96,7 @@ def _closures(
         inner = leaving if leaving.sum() <= entering.sum() else entering
         is_inside = inner[network.origin] & inner[network.destination]
         edges = leaving[network.origin] & entering[network.destination] & ~is_inside
-        words = _in_words(network, leaving, entering, way, start, end, limit)
+        words = _in_words(network, way, start, end, limit)
         if not edges.any():
             session.feedback.warn(f"{where} closes nothing: no edge runs in that direction.")
         else:
@@ -104,19 +104,9 @@ def _closures(
     return closures
 
 
-def _in_words(
-    network: Network,
-    leaving: Flags,
-    entering: Flags,
-    way: Sequence[str],
-    start: date,
-    end: date,
-    limit: float,
-) -> str:
-    names = [
-        "" if own.all() else network.places.names[int(own.argmax())] if own.sum() == 1 else name
-        for name, own in zip(way, (leaving, entering), strict=True)
-    ]
+def _in_words(network: Network, way: Sequence[str], start: date, end: date, limit: float) -> str:
+    called = dict(zip(network.places.codes, network.places.names, strict=True))
+    names = ["" if name.lower() in ANYWHERE else called.get(name, name) for name in way]
     place = (
         " to ".join(names)
         if all(names)

@@ -96,7 +96,7 @@ def _unpivot(rows: Scan, names: Sequence[str], layout: Layout) -> Scan:
                     [{", ".join(map(cell, layout.details))}]::VARCHAR[] AS details,
                     longitude({lon}) AS lon, latitude({lat}) AS lat
                 FROM {source} ORDER BY line))"""
-    session.run(f"CREATE TABLE count_cells AS {numbers}")
+    session.run(f"CREATE OR REPLACE TABLE count_cells AS {numbers}")
     return Scan(session, "count_cells", rows.tables)
 
 
@@ -105,7 +105,7 @@ def _read_dates(cells: Scan, order: DateOrder) -> None:
     session = cells.session
     spellings = """SELECT file, NULL::reason AS problem, time AS spelling, time FROM count_cells
         GROUP BY file, time ORDER BY min(rowid)"""
-    session.run(f"CREATE TABLE count_days AS {times.parsed(spellings)}")
+    session.run(f"CREATE OR REPLACE TABLE count_days AS {times.parsed(spellings)}")
     times.settle(Scan(session, "count_days", cells.tables), order)
     read, example = session.row("SELECT count(time), first(spelt_time) FROM count_days")
     if not read and example:

@@ -57,6 +57,7 @@ def read_places(
     roles = {role: cells(columns.get(role, "")) for role in VOCABULARY.spellings} | {
         "labels": f"[{', '.join(labels[:MOST_LABELS] or [NOTHING])}]",
         "box": NOTHING,
+        "is_at_zero": " AND ".join(f"latitude({cells(columns[n])}) = 0" for n in COORDINATES),
         "precision_km": f"{cells.typed(positions.FROM_GEOMETRY[2])}::DOUBLE",
     }
     roles |= field_roles(cells, fields, columns.get("population", ""))
@@ -66,7 +67,10 @@ def read_places(
     if session.row("SELECT coalesce(median(precision_km), 0) > 0 FROM sites")[0]:
         return read_regions(session, given, fields)
     positions.check(found)
-    session.run(f"""UPDATE sites SET problem = {Reason.NO_POSITION.sql}
+    # 0, 0 stands for an unknown position, except among others in the Gulf of Guinea.
+    session.run(f"""UPDATE sites SET lon = 0, lat = 0
+        WHERE is_at_zero AND (SELECT median(abs(lon) + abs(lat)) < 5 FROM sites);
+        UPDATE sites SET problem = {Reason.NO_POSITION.sql}
         WHERE problem IS NULL AND lon + lat IS NULL""")
     found.account("site")
     codes, names, lon, lat, rows = zip(

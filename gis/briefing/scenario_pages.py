@@ -72,18 +72,14 @@ def comparison_pages(layer: QgsVectorLayer, about: About, _: date | None) -> lis
     most_present = max(map(_larger, places), default=0)
     arrivals, present = _by_name(edges), _by_name(places)
     framed = [row for row in edges if _larger(row) > NOTABLE_SHARE * about.largest]
-    sides = [
-        Side(
-            heading,
-            partial(style_scenario, about=about, field=heading.lower(), most_present=most_present),
-        )
-        for heading in ("Baseline", "Scenario")
-    ]
     tables = {
         "More arrivals": _changes(arrivals, 1),
         "Fewer arrivals": _changes(arrivals, -1),
         "More present on the last day": _changes(present, 1),
     }
+    named = [line.name for lines in tables.values() for line in lines[:2]]
+    style = partial(style_scenario, about=about, most_present=most_present, named=named)
+    sides = [Side(each.title(), partial(style, field=each)) for each in ("baseline", "scenario")]
     page = Page(
         layer,
         replace(about, notes=()),
