@@ -29,6 +29,7 @@ class Simulate(Tool):
         self.add_table("INFLOWS", "Inflows")
         self.add_table("CLOSURES", "Closures and daily limits", optional=True)
         self.add_table("BASELINE_CLOSURES", "Closures to compare with, if any", optional=True)
+        self.add_table("REGIONS", "Regions or sites, if the network has no lines", optional=True)
 
     def add_outputs(self) -> None:
         self.add_result("People by place and day")
@@ -39,10 +40,10 @@ class Simulate(Tool):
     def perform(self, job: Job) -> None:
         from ..core.network.simulating import Inputs, simulate
 
-        closures = map(job.tables.get, ("CLOSURES", "BASELINE_CLOSURES"))
+        given = map(job.tables.get, ("CLOSURES", "BASELINE_CLOSURES", "REGIONS"))
         found = simulate(
             job.session,
-            Inputs(job.tables["INPUT"], job.tables["INFLOWS"], *closures),
+            Inputs(job.tables["INPUT"], job.tables["INFLOWS"], *given),
             job.settings,
             with_flows="FLOWS" in job.drafts,
             compared="COMPARISON" in job.drafts,

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from datetime import date
 from enum import Enum
 
+CROSSINGS = "crossings"  # the unit of flows in which one person counts at each edge
+
 
 class Kind(Enum):
     TABLE = "table"
@@ -33,6 +35,6 @@ class About:
     notes: tuple[str, ...] = ()  # what a reader must know of the data, in sentences
     largest: float = 0  # of the values that the style classes
     unshown: float = 0  # the people known to be in suppressed groups, on the last day
-    unit: str = "people"  # or subscribers
+    unit: str = "people"  # or subscribers, or crossings
     verdict: str = ""  # how a model did in its test, or when camps fill
     past: tuple[tuple[str, date, float | None], ...] = ()  # the latest values of its main series

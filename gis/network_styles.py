@@ -16,7 +16,7 @@ from qgis.core import (
 
 from ..core.about import About
 from .circles import circle, figure_labels, is_among, style_dated_circles
-from .count_styles import AFFECTED, ARROWS, arrow, classes, rule_renderer
+from .count_styles import AFFECTED, ARROWS, Rule, arrow, classes, rule_renderer
 
 IS_EDGE, IS_PLACE = '"origin" <> "destination"', '"origin" = "destination"'
 PRESENT, MORE, FEWER = "#d9e8a33d", "#d9532c", "#2b6ca8"
@@ -53,7 +53,7 @@ def style_comparison(layer: QgsVectorLayer, about: About) -> None:
     rules = [
         ("More people cross", f'{IS_EDGE} AND "difference" > {notable}', _way(MORE, width)),
         ("Fewer people cross", f'{IS_EDGE} AND "difference" < -{notable}', _way(FEWER, width)),
-        ("Closed or limited", '"restricted" = 1', _barrier()),
+        *_barriers(),
     ]
     layer.setRenderer(rule_renderer(rules))
 
@@ -68,15 +68,14 @@ def style_scenario(
         for (label, test), look in classes(field, about)
     ]
 
-    def places(share: float) -> str:
-        is_named = is_among("origin_name", named)
-        return f'{IS_PLACE} AND ("{field}" > {most_present * share} OR {is_named})'
-
-    waiting = _at_start(circle(field, most_present, PRESENT))
-    rules.append(("Present on the last day", places(0.01), waiting))
-    rules += [("Closed or limited", '"restricted" = 1', _barrier())] * (field == "scenario")
+    is_named = f"{IS_PLACE} AND {is_among('origin_name', named)}"
+    is_shown = f'{is_named} OR {IS_PLACE} AND "{field}" > {most_present / 30}'
+    rules.append(
+        ("Present on the last day", is_shown, _at_start(circle(field, most_present, PRESENT)))
+    )
+    rules += _barriers() * (field == "scenario")
     layer.setRenderer(rule_renderer(rules))
-    labels = figure_labels("origin_name", field, most_present, places(0.25)).settings()
+    labels = figure_labels("origin_name", field, most_present, is_named).settings()
     labels.geometryGenerator, labels.geometryGeneratorEnabled = "start_point($geometry)", True
     labels.dist = 4
     labels.obstacleSettings().setIsObstacle(False)
@@ -95,17 +94,14 @@ def _way(colour: str, width: str) -> QgsLineSymbol:
     return line
 
 
-def _barrier() -> QgsLineSymbol:
-    cross = {"name": "cross2", "size": "2.8", "outline_color": AFFECTED, "outline_width": "0.7"}
-    return QgsLineSymbol(
-        [
-            _placed(
-                QgsMarkerSymbol.createSimple(cross),
-                Qgis.MarkerLinePlacement.CentralPoint,
-                turns=False,
-            )
-        ]
-    )
+def _barriers() -> list[Rule]:
+    marks = ("Closed", "cross2", AFFECTED), ("Limited", "line", "#b5651d")
+    rules: list[Rule] = []
+    for value, (label, shape, colour) in enumerate(marks, 1):
+        look = {"name": shape, "size": "3", "outline_color": colour, "outline_width": "0.7"}
+        mark = _placed(QgsMarkerSymbol.createSimple(look), Qgis.MarkerLinePlacement.CentralPoint)
+        rules.append((label, f'"restricted" = {value}', QgsLineSymbol([mark])))
+    return rules
 
 
 def _at_start(marker: QgsMarkerSymbol) -> QgsLineSymbol:

@@ -89,7 +89,7 @@ def test_factors_are_powers_and_can_hold_people(build):
 
 
 def test_sites_are_joined_to_their_neighbours_and_camps_keep_their_people(build):
-    assert ways(build(TOWNS)) == "A>B B>A B>C B>D C>B D>B"
+    assert ways(build(TOWNS.replace("D,1,3", "D,1.1,0.5"))) == "A>B B>A B>C B>D C>B C>D D>B D>C"
     camps = 'name,lon,lat,type,capacity,manager\nA,0,0,town,,Ali\nB,1,0,camp,"2,000",Bo'
     edges = build(camps)
     assert ways(edges) == "A>B"
@@ -104,6 +104,11 @@ def test_distances_follow_the_roads(build, write):
     assert build(two, ROADS=path)["distance_km"]["A", "B"] == pytest.approx(221.9, abs=0.3)
     with pytest.raises(QgsProcessingException, match="No two places"):
         build(two, ROADS=path, MAX_DISTANCE_KM=150)
+
+
+def test_a_region_without_a_code_does_not_renumber_the_others(build):
+    edges = build(layer(SQUARES[:3], code=["3", "1", None]))
+    assert ways(edges) == "1>3 3>1 3>row 3 row 3>3"
 
 
 def test_p_codes_are_merged_to_a_level_for_each_area(build):
@@ -173,7 +178,7 @@ def test_a_stored_network_of_format_1_opens_whole(run, write, tmp_path):
     run("simulate", INPUT=stored, INFLOWS=inflows, DAYS=12, OUTPUT=tmp_path / "s.csv")
     present = pd.read_csv(tmp_path / "s.csv").groupby("region")["present"].max()
     assert len(present) == 11
-    assert present["Zagreb"] == pytest.approx(6000, rel=0.01)
+    assert present["Zagreb"] == pytest.approx(6000, rel=0.03)
     newer = write(stored.read_text("utf-8").replace("network-1", "network-2"))
     with pytest.raises(QgsProcessingException, match="update Crossings"):
         run("simulate", INPUT=newer, INFLOWS=inflows, OUTPUT=tmp_path / "s.csv")

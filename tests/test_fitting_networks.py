@@ -93,6 +93,12 @@ def test_days_after_the_last_fitted_one_change_the_error_and_no_weight(fit):
     assert other["ERROR"] > 10 * one["ERROR"]
 
 
+def test_cumulative_arrivals_are_not_taken_for_people_present(fit):
+    arrivals, _ = history()
+    totals = arrivals.cumsum().melt(var_name="region", value_name="cumulative", ignore_index=False)
+    assert fit(totals)[1]["weight"]["RS2", "RS2"] == pytest.approx(0.6, abs=0.05)
+
+
 def test_too_little_to_fit_on_gets_a_remedy(fit):
     arrivals, _ = history()
     with pytest.raises(QgsProcessingException, match="under 4 days to fit on"):

@@ -64,7 +64,7 @@ def test_a_closure_is_one_direction_with_both_dates_included(simulated):
         [0, 750, 0, 0, 750, 750],
         [0, 250, 1000, 1000, 250, 250],
     ]
-    assert "Record 2 of c.csv closes nothing: no edge runs in that direction." in log
+    assert any("this does nothing: C to A: closed from" in line for line in log)
 
 
 def test_the_blocked_can_queue_and_choose_again(simulated):
@@ -155,12 +155,39 @@ def test_tables_as_people_save_them_give_the_same_result(simulated):
     clean = simulated(inflows=DAILY, closures=SHUT + "A,B,2024-01-03,2024-01-13,")
     days = (f"{date(2024, 1, 1) + timedelta(n):%d %b %Y};1 000" for n in range(10))
     messy = simulated(
-        "Our network\n\nFrom;To;Weight\nA;B;0,75\na;C;0,25\n\nB;D;1\nC;D;1\n",
+        "Our network\n\nFrom;To;Weight\nA;B;75%\na;C;0,25\n\nB;D;1\nC;D;1\n",
         "\n".join(["Date;a", *days]),
         "Origin;Destination;Start date;End date\na;b;03/01/2024;13/01/2024",
     )
     pd.testing.assert_frame_equal(messy["present"], clean["present"])
     assert simulated(closures=SHUT)["present"].equals(simulated()["present"])
+
+
+def test_totals_and_counts_along_the_route_do_not_enter_twice(simulated):
+    counted = pd.DataFrame(
+        simulate_route(1, 40, 2), pd.date_range("2024-01-01", periods=40), ["A", "B"]
+    )
+    daily, totals = (each.to_csv(index_label="date") for each in (counted, counted.cumsum()))
+    with pytest.raises(CrossingsError, match=r"B: further along the route.*ENTRIES"):
+        simulated(inflows=daily)
+    for inflows in (daily, totals):
+        last = simulated(inflows=inflows, entries="a", days=40)["present"].iloc[-1]
+        assert last.sum() == pytest.approx(counted["A"].sum())
+
+
+def test_a_weeks_forecast_is_shared_among_its_days(simulated):
+    weekly = "series,date,forecast\nA,2024-01-01,700\nA,2024-01-08,1400"
+    assert rounded(simulated(inflows=weekly, days=15)["arrivals"])[0] == [100] * 7 + [200] * 7 + [0]
+
+
+def test_a_typed_network_is_mapped_with_sites_whatever_the_accents(run, write, tmp_path):
+    files = {
+        "INPUT": write("origin,destination,weight\nA,Adre,1\nAdré,C,1", "n.csv"),
+        "REGIONS": write("name,lon,lat\nA,21,13\nADRE,22,13\nC,23,14", "sites.csv"),
+    }
+    run("simulate", **files, INFLOWS=write(ONCE, "i.csv"), OUTPUT=tmp_path / "s.csv")
+    last = pd.read_csv(tmp_path / "s.csv").tail(3)
+    assert last[["present", "lon"]].values.tolist() == [[0, 21], [0, 22], [1000, 23]]
 
 
 @pytest.mark.parametrize(
@@ -172,6 +199,7 @@ def test_tables_as_people_save_them_give_the_same_result(simulated):
         ({"network": FORK + "\nD,A,-1"}, "negative"),
         ({"network": "a,b\n1,2"}, "needs the columns origin, destination, weight"),
         ({"inflows": ONCE.replace("A", "Z")}, '"Z", which is no single place'),
+        ({"closures": "origin,destination,start,trucks\nA,B,2024-01-01,5"}, '"trucks" of numbers'),
         ({"closures": SHUT + "A,Z,,,"}, '"Z", which is no single place'),
         ({"closures": SHUT + "A,B,soon,,"}, "which is not a date"),
         ({"closures": SHUT + "A,B,2024-02-01,2024-01-01,"}, "ends before it starts"),

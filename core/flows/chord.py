@@ -54,8 +54,9 @@ def chord_of(
 
     about = flows.about
     (is_hiding,) = session.row("SELECT bool_or(is_hidden) FROM flow_rows WHERE problem IS NULL")
+    those = "those" if about.unit == CROSSINGS else f"the {about.unit}"
     footnote = [
-        f"Arrows run from origin to destination. Each axis counts the {about.unit} who left, then "
+        f"Arrows run from origin to destination. Each axis counts {those} who left, then "
         "those who arrived.",
         about.method,
         f"Flows of {FEW} are suppressed and not drawn." * (is_hiding and FEW not in about.method),

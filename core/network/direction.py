@@ -11,7 +11,8 @@ from ..arrays import Flags, Floats, Integers
 from ..errors import CrossingsError
 from ..regions import Regions
 from ..session import Session
-from .naming import Finder
+from ..settings.networks import BuildSettings
+from .naming import Finder, names_in
 
 
 def towards(is_destination: Flags, edges: Integers, km: Floats) -> Floats:
@@ -26,7 +27,7 @@ def towards(is_destination: Flags, edges: Integers, km: Floats) -> Floats:
     return progress
 
 
-def along(
+def _along(
     session: Session, vector: str, places: Regions, centres: Floats, edges: Integers
 ) -> Floats:
     """The cosine of the angle between each edge and the paper's global vector."""
@@ -54,3 +55,24 @@ def _bearings(starts: Floats, ends: Floats) -> Floats:
     middle = np.radians(ends[:, 1] + starts[:, 1]) / 2
     bearings: Floats = np.arctan2(east * np.cos(middle), ends[:, 1] - starts[:, 1])
     return bearings
+
+
+def progress_of(
+    session: Session,
+    places: Regions,
+    centres: Floats,
+    edges: Integers,
+    km: Floats,
+    settings: BuildSettings,
+) -> tuple[Floats, Flags]:
+    """NaN where edges run both ways. Also which places are destinations."""
+    is_end, names = np.zeros(len(places), bool), names_in(settings.destinations)
+    if names and settings.direction:
+        raise CrossingsError("Both DESTINATIONS and DIRECTION are given.", "Leave one empty.")
+    if names:
+        finder = Finder(session, places, names)
+        is_end = np.any([finder.insist(name, "DESTINATIONS") for name in names], axis=0)
+        return towards(is_end, edges, km), is_end
+    if settings.direction:
+        return _along(session, settings.direction, places, centres, edges), is_end
+    return np.full(len(edges), np.nan), is_end

@@ -19,7 +19,7 @@ from ..readers.raw import Source
 from ..results import Result
 from ..session import Session
 from ..settings.networks import FitSettings
-from .edge_table import read_network
+from .edge_reading import read_network
 from .graph import Network
 from .inflows import read_inflows
 from .learning import Problem, learn
@@ -28,6 +28,7 @@ from .scenario import read_scenario
 
 TESTED_SHARE, FEWEST_DAYS, LONGEST_DAYS = 0.25, 4, 3_660
 MOST_SERIES, MOST_WORK = 100, 2e9  # days by edges by series
+POOR_ERROR = 0.5
 DAYS_A_HOP = 2
 FROZEN_DAYS = 14  # of arrivals, whose shares the simple rule keeps
 
@@ -107,18 +108,21 @@ def fit_network(session: Session, inputs: Inputs, settings: FitSettings) -> Fit:
         network, powers = learned(len(days), 0.5, 1)
     verdict = _verdict(errors, days[fitted:])
     changes = ", ".join(f"{name} {power:+.2f}" for name, power in powers.items())
-    session.feedback.info(
-        f"Change of each factor's power, and of the log odds of staying: {changes}."
-    )
-    session.feedback.info(verdict)
+    own, *others = (error or 0 for error in errors.values())
+    is_poor = own > min(POOR_ERROR, *(other + 0.02 for other in others))
+    (session.feedback.warn if is_poor else session.feedback.info)(verdict)
+    if has_total:
+        session.feedback.info("Without INFLOWS, only where people end is learned, not how fast.")
     about = About(
         Kind.NETWORK,
         "Fitted network",
         (network.places.source, *seen.account.sources),
         settings.describe(),
-        f"Weights fitted to {len(seen.names):,} observed series. Change of the powers: {changes}.",
+        f"Weights fitted to {len(seen.names):,} observed series. "
+        f"Added to the powers of the factors: {changes}.",
         verdict=verdict,
     )
+    session.feedback.info(about.method)
     return Fit(network, problem, observed, simulated, fitted, errors, about)
 
 
@@ -140,6 +144,11 @@ def _problem(session: Session, inputs: Inputs, settings: FitSettings) -> tuple[P
     has_total = seen.are_stocks and (
         inputs.inflows is None or bool(Flee.at(session, inputs.inflows))
     )
+    if has_total and len(seen.names) < 2:
+        raise CrossingsError(
+            "One series of people present says nothing about where people go.",
+            "Give at least two camps, or INFLOWS.",
+        )
     return Problem(network, scenario, inflows, seen), has_total
 
 

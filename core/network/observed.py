@@ -14,8 +14,9 @@ from ..feedback import listed
 from ..periods import day_of, number_of
 from ..readers.count_headers import VOCABULARY
 from ..readers.counts import read_counts
+from ..readers.cumulative import POPULATION
 from ..readers.flee import Flee
-from ..readers.headers import simplified
+from ..readers.headers import simplified, words_of
 from ..readers.raw import Source
 from ..readers.scan import Account
 from ..readers.sources import open_tables
@@ -25,8 +26,6 @@ from ..settings.networks import FitSettings, Observed
 from .graph import Network
 from .inflows import Inflows, reading_of
 from .naming import Finder
-
-_STOCK_WORDS = ("present", "population", "stock", "resident", "cumul")
 
 
 @dataclass(frozen=True)
@@ -100,17 +99,18 @@ def _of_flee(flee: Flee) -> Observations:
 
 def _of_table(session: Session, source: Source, settings: FitSettings) -> Observations:
     tables = open_tables(session, source, VOCABULARY, settings.encoding)
-    columns = (
-        ("arrivals", "people") if settings.values is Observed.ARRIVALS else ("present", "people")
+    is_told_arrivals = settings.values is Observed.ARRIVALS
+    reading = reading_of(
+        tables[0], settings, ("arrivals" if is_told_arrivals else "present", "people")
     )
-    reading = reading_of(tables[0], settings, columns)
-    counts = read_counts(session, tables, replace(reading, values=Values.AS_GIVEN))
+    titles = " ".join([reading.value_column] if reading.value_column else tables[0].columns)
+    is_cumulative = "cumul" in titles.lower() and settings.values is not Observed.STOCKS
+    values = Values.CUMULATIVE if is_cumulative else Values.AS_GIVEN
+    counts = read_counts(session, tables, replace(reading, values=values))
     are_stocks = settings.values is Observed.STOCKS
-    if settings.values is Observed.AUTOMATIC:
-        titles = [reading.value_column] if reading.value_column else tables[0].columns
-        is_called_so = any(word in simplified(title) for title in titles for word in _STOCK_WORDS)
-        are_stocks = is_called_so or (
-            "arrivals" not in map(simplified, titles) and _mostly_rise(counts.values)
+    if settings.values is Observed.AUTOMATIC and not is_cumulative:
+        are_stocks = bool(words_of(titles) & POPULATION) or (
+            "arrivals" not in map(simplified, tables[0].columns) and _mostly_rise(counts.values)
         )
     days = [number_of(counts.day(row)) for row in range(len(counts.values) + 1)]
     period = range(days[0], days[-2] + 1 if are_stocks else days[-1])

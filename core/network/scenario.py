@@ -9,25 +9,28 @@ from datetime import date
 import numpy as np
 
 from ..arrays import Flags, Floats
+from ..errors import CrossingsError
 from ..periods import span
+from ..readers.count_headers import is_day
 from ..readers.flee import Flee
-from ..readers.headers import Vocabulary
+from ..readers.headers import Vocabulary, simplified
 from ..readers.raw import Source
-from ..readers.records import read_records
+from ..readers.records import Records, read_records
 from ..readers.sources import open_tables
 from ..session import Session
 from ..settings.declare import pairs_in, people_in
 from ..settings.networks import Blocked, FitSettings, Method, SimulateSettings
-from .edge_table import EDGES
+from .edge_reading import EDGES
 from .graph import Network
 from .naming import Finder
 
 ANYWHERE = ("", "*", "any", "all")
 CLOSURES = Vocabulary(
     {
-        "start": "start start_date from_date date_from since closed date debut inicio",
-        "end": "end end_date to_date date_to until fin",
-        **{role: EDGES.spellings[role] for role in ("origin", "destination", "limit")},
+        **{role: EDGES.spellings[role] for role in ("origin", "destination")},
+        "start": "start start_date from_date date_from since closed from date debut inicio",
+        "end": "end end_date to_date date_to until to fin",
+        "limit": f"{EDGES.spellings['limit']} capacity",
     }
 )
 
@@ -39,6 +42,7 @@ class Closure:
     end: date  # included
     limit: float  # people a day over all these edges together; 0 closes them
     words: str
+    source: str
 
 
 @dataclass(frozen=True)
@@ -47,6 +51,10 @@ class Scenario:
     capacities: Floats  # by place; NaN where there is none
     reroutes: bool
     avoids_dead_ends: bool
+
+    @property
+    def sources(self) -> list[str]:
+        return [each.source for each in self.closures[:1]]
 
 
 def read_scenario(
@@ -73,7 +81,8 @@ def _closures(
     tables = open_tables(session, source, CLOSURES, settings.encoding)
     if all(table.is_text and not any(map(any, table.sample)) for table in tables):
         return []  # a header alone: nothing closes
-    records = read_records(session, tables, CLOSURES, ["origin", "destination", "start"], settings)
+    records = read_records(session, tables, CLOSURES, ["origin", "destination"], settings)
+    _refuse_unread_columns(records)
     ways = list(zip(records.texts("origin"), records.texts("destination"), strict=True))
     (starts, ends), limits = records.days("start", "end"), records.numbers("limit", are_counts=True)
     finder = Finder(session, network.places, [end for way in ways for end in way], settings.rename)
@@ -84,10 +93,12 @@ def _closures(
             ends[row] or date.max,
             np.nan_to_num(limits[row]),
         )
-        if end < start or limit < 0 or all(name.lower() in ANYWHERE for name in way):
-            raise records.fault(
-                row, "ends before it starts, has a negative limit or names no place", "Correct it."
-            )
+        if all(name.lower() in ANYWHERE for name in way):
+            raise records.fault(row, "names no place", "Give an origin, a destination or both.")
+        if end < start:
+            raise records.fault(row, "ends before it starts", "Correct its dates.")
+        if limit < 0:
+            raise records.fault(row, "has a negative limit", "Leave it empty to close the way.")
         where = f"Record {row + 1:,} of {records.table.name}"
         leaving, entering = (
             everywhere if name.lower() in ANYWHERE else finder.insist(name, where) for name in way
@@ -98,10 +109,24 @@ def _closures(
         edges = leaving[network.origin] & entering[network.destination] & ~is_inside
         words = _in_words(network, way, start, end, limit)
         if not edges.any():
-            session.feedback.warn(f"{where} closes nothing: no edge runs in that direction.")
+            session.feedback.warn(f"No edge runs in that direction, so this does nothing: {words}.")
         else:
-            closures.append(Closure(edges, start, end, float(limit), words))
+            closures.append(Closure(edges, start, end, float(limit), words, records.table.name))
     return closures
+
+
+def _refuse_unread_columns(records: Records) -> None:
+    """A limit or an end under another name would leave a border shut for good."""
+    for name in records.others:
+        could_be_limit = "limit" not in records.roles and records.holds_numbers(name)
+        could_be_date = {"start", "end"} - records.roles.keys() and any(
+            map(is_day, records.texts(name))
+        )
+        if (could_be_limit or could_be_date) and simplified(name) not in ("id", "fid", "no"):
+            raise CrossingsError(
+                f'{records.table.name} has a column "{name}" of numbers or dates that is not read.',
+                "Rename it start, end (the last closed day) or limit (people a day), or remove it.",
+            )
 
 
 def _in_words(network: Network, way: Sequence[str], start: date, end: date, limit: float) -> str:

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
+from itertools import compress
 from typing import Any
 
 import numpy as np
+import shapely
 
 from .. import arrays
-from ..about import About, Kind
+from ..about import CROSSINGS, About, Kind
 from ..arrays import Floats
 from ..errors import CrossingsError
 from ..feedback import counted, listed
@@ -17,16 +19,20 @@ from ..flows.lines import flow_lines
 from ..periods import date_sql, number_of, span
 from ..readers.raw import Source
 from ..readers.scan import Account
+from ..readers.sites import read_places
+from ..regions import Directory
 from ..results import Result
 from ..session import Session
 from ..settings.networks import SimulateSettings
-from .edge_table import drawn, named_ends, read_network
+from .edge_reading import read_network
+from .edge_table import drawn, named_ends
 from .ensemble import TAIL, WEEK, Outcome, run_ensemble
 from .graph import Network
 from .inflows import read_inflows
 from .scenario import Scenario, read_scenario
 
 SHORTEST_DEFAULT = 30
+CLOSED, LIMITED = 1, 2
 MOST_WEIGHTS, MOST_ROWS = 60_000_000, 10_000_000  # runs by edges; days by places
 CAVEAT = (
     "A model of what could happen, not a forecast. Ranges leave out errors in the network itself."
@@ -39,6 +45,7 @@ class Inputs:
     inflows: Source
     closures: Source | None = None
     baseline_closures: Source | None = None
+    regions: Source | None = None
 
 
 @dataclass(frozen=True)
@@ -92,7 +99,7 @@ class Simulation:
         )
         self.session.run(f"""CREATE OR REPLACE TABLE flows AS
             SELECT *, {date_sql("since")} AS start, {date_sql("until")} AS "end" FROM crossed""")
-        about = replace(self.about, kind=Kind.FLOWS, title="Simulated flows")
+        about = replace(self.about, kind=Kind.FLOWS, title="Simulated flows", unit=CROSSINGS)
         return flow_lines(self.session, "flows", self.network.places, about)
 
     def filling(self) -> Result:
@@ -118,8 +125,9 @@ class Simulation:
             for own in (self.baseline or self.outcome, self.outcome)
         )
         restricted = np.zeros(len(before), np.int32)
-        for closure in self.scenario.closures:
-            restricted |= closure.edges & (closure.start <= last and closure.end >= self.first_day)
+        for closure in sorted(self.scenario.closures, key=lambda each: -each.limit):
+            if closure.start <= last and closure.end >= self.first_day:
+                restricted[closure.edges] = LIMITED if closure.limit else CLOSED
         columns = {"baseline": before.round(1), "scenario": after.round(1)}
         columns["difference"] = (after - before).round(1)
         self.session.store(
@@ -160,6 +168,7 @@ def simulate(
     compared: bool = False,
 ) -> Simulation:
     network, _ = read_network(session, inputs.network, settings)
+    network = _placed(session, network, inputs.regions) if inputs.regions else network
     inflows, account = read_inflows(session, network, inputs.inflows, settings)
     scenario = read_scenario(session, network, inputs.closures, settings)
     usual = read_scenario(session, network, inputs.baseline_closures, settings)
@@ -189,18 +198,38 @@ def simulate(
     about = About(
         Kind.SIMULATION,
         "Simulated movement",
-        (network.places.source, *account.sources),
+        (network.places.source, *account.sources, *scenario.sources, *usual.sources),
         settings.describe(),
         f"The mean of {counted(settings.runs, 'run')}, after Havas et al. (2021). {CAVEAT}",
         (first, last),
         notes=tuple(notes),
         verdict=_filling_in_words(network, scenario, outcomes[0], first),
     )
-    entered = f"{inflows.people[:days].sum():,.0f} people enter from {span(first, last)}."
+    entered = f"{inflows.people[:days].sum():,.0f} people enter. Simulated: {span(first, last)}."
+    if network.earlier and first <= max(network.earlier):
+        entered += f" Up to {max(network.earlier)}, the weights are the columns weight_until."
     for line in filter(None, [entered, *notes, about.verdict]):
         session.feedback.info(line)
     baseline = outcomes[1] if compared else None
     return Simulation(session, network, scenario, outcomes[0], baseline, first, account, about)
+
+
+def _placed(session: Session, network: Network, source: Source) -> Network:
+    """For a network that was typed, or saved without its lines."""
+    regions, places = read_places(session, source), network.places
+    directory = Directory(session, regions, places.codes)
+    numbers = np.array([directory.find(code) for code in places.codes])
+    is_found, points = numbers >= 0, places.shapes.copy()
+    points[is_found] = shapely.points(regions.centres(numbers[is_found]))
+    if lost := list(compress(places.codes, ~shapely.is_geometry(points))):
+        session.feedback.warn(
+            f"Not on the map, as no single place of {regions.source} fits: {listed(lost)}."
+        )
+    names = [
+        regions.names[number] if number >= 0 and name == code else name
+        for number, code, name in zip(numbers.tolist(), places.codes, places.names, strict=True)
+    ]
+    return replace(network, places=replace(places, shapes=points, names=names))
 
 
 def _check_size(network: Network, days: int, runs: int) -> None:

@@ -9,7 +9,7 @@ import numpy as np
 
 from ..arrays import Flags, Floats, Integers
 from ..errors import CrossingsError
-from .headers import simplified
+from .headers import simplified, words_of
 
 FEWEST_RISES = 6
 CORRECTIONS_SHARE, DOUBTFUL_SHARE = 0.04, 0.1  # of the changes, those that are falls
@@ -17,7 +17,7 @@ RESTART_SHARE = 0.2  # a total that falls below this share and stays there has b
 EVEN_CHANGES, WANDERING = 0.7, 0.8  # noise about a line would give 0.5 for the second
 SMALL_CHANGE = 0.03
 EXTRA_DIGIT = 9, 11.5  # times the total before
-_POPULATION = ("population", "poblacion", "present", "resident", "stock", "occupan")
+POPULATION = set("population poblacion present presents residents stock occupancy".split())
 _WORDS = ("cumul", "kumul", "todate", "ytd", "sofar", "running", "تراكم")
 
 
@@ -25,7 +25,9 @@ class _Look(Enum):
     CUMULATIVE, NOT_CUMULATIVE, EITHER, TOO_FLAT = range(4)
 
 
-def are_cumulative(values: Floats, names: Sequence[str], headings: Sequence[str]) -> Flags:
+def are_cumulative(
+    values: Floats, names: Sequence[str], headings: Sequence[str], setting: str = "VALUES"
+) -> Flags:
     """A series that could be either is taken to be like most of the others."""
     looks = [
         _look(own, f"{name} {' '.join(headings)}")
@@ -36,8 +38,8 @@ def are_cumulative(values: Floats, names: Sequence[str], headings: Sequence[str]
         raise CrossingsError(
             f'"{names[looks.index(_Look.EITHER)][:60]}" mostly rises, and it is unclear whether it '
             "is cumulative.",
-            "Set VALUES to cumulative if the numbers are all arrivals so far or a population, and "
-            "to as_given if they are new arrivals.",
+            f"Set {setting} to cumulative if the numbers are all arrivals so far or a population, "
+            "and to as_given if they are new arrivals.",
         )
     clear = {_Look.CUMULATIVE: True, _Look.NOT_CUMULATIVE: False}
     return np.array([clear.get(look, lead > 0) for look in looks])
@@ -51,11 +53,14 @@ def _look(series: Floats, title: str) -> _Look:
     is_called_so = any(word in simplified(title) for word in _WORDS)
     if is_called_so and falls <= 2 * DOUBTFUL_SHARE * len(changes):
         return _Look.CUMULATIVE
+    is_population = bool(words_of(title) & POPULATION)
+    if is_population and not falls:
+        return _Look.CUMULATIVE
     if falls > DOUBTFUL_SHARE * (rises + falls):
         is_census = values.min() > 0 and np.median(np.diff(steps)) > 3  # counted now and then
         if rises < FEWEST_RISES or not (is_census or _creeps(values)):
             return _Look.NOT_CUMULATIVE
-        if any(word in simplified(title) for word in _POPULATION):
+        if is_population:
             return _Look.CUMULATIVE
         return _Look.EITHER if rises >= 1.5 * falls else _Look.NOT_CUMULATIVE
     if rises < FEWEST_RISES:

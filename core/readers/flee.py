@@ -74,7 +74,8 @@ class Flee:
             row[0]: row[1] for row in self._rows("registration_corrections", 2, is_optional=True)
         }
         camps = {}
-        for name, file in self._rows("data_layout", 2, "source_data"):
+        layout = self._rows("data_layout", 2, "source_data")
+        for name, file in (row for row in layout if row[0] != "total"):
             rows = self._rows(Path(file).stem, 2, "source_data")
             pairs = [
                 (number_of(self._date(day)), self._number(n))
@@ -85,7 +86,7 @@ class Flee:
             if name in corrected:
                 for row in np.flatnonzero(days[1:] == number_of(self._date(corrected[name]))):
                     counts[: row + 1] *= counts[row + 1] / max(counts[row], 1)
-            if name != "total" and len(days):
+            if len(days):
                 camps[name] = days, counts
         return camps
 

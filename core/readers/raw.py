@@ -43,7 +43,7 @@ class Reason(Enum):
     REPEAT = "a repeat of an earlier row"
     SUBTOTAL = "a total of other rows"
     NO_SERIES = "no name of a series"
-    DOWNSTREAM = "a place further along the route, whose people have entered already"
+    NO_ENTRY = "a place at which people do not enter the network"
     OPEN_QUOTE = "a quotation mark that is never closed"
 
     @property

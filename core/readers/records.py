@@ -23,6 +23,8 @@ from .sources import open_tables
 
 MOST_RECORDS, MOST_COLUMNS = 1_000_000, 200
 
+_OPEN_ENDED = "('ongoing', 'open', 'until further notice', 'en cours')"
+
 
 @dataclass(frozen=True)
 class Records:
@@ -70,8 +72,8 @@ class Records:
         """By column. All of them together settle the order of day and month."""
         session, count = self.scan.session, len(self.shapes)
         cells = " UNION ALL ".join(
-            f"SELECT file, NULL::reason AS problem, {self._cell(name)} AS cell, cell AS time "
-            "FROM records"
+            f"SELECT file, NULL::reason AS problem, {self._cell(name)} AS cell, "
+            f"CASE WHEN lower(cell) NOT IN {_OPEN_ENDED} THEN cell END AS time FROM records"
             for name in columns
         )
         session.run(f"CREATE OR REPLACE TABLE one AS {times.parsed(cells)}")
@@ -89,7 +91,8 @@ class Records:
 
     def _column(self, column: str) -> Scan:
         self.scan.session.run(f"""CREATE OR REPLACE TABLE one AS
-            SELECT NULL::reason AS problem, {self._cell(column)} AS cell, cell AS value
+            SELECT NULL::reason AS problem, {self._cell(column)} AS cell,
+                CASE WHEN cell[-1] = '%' THEN trim(cell[:-2]) || 'e-2' ELSE cell END AS value
             FROM records""")
         return Scan(self.scan.session, "one", self.scan.tables)
 
@@ -115,7 +118,9 @@ def read_records(
     table = only_table(open_tables(session, source, vocabulary, settings.encoding), fits)
     if not fits(table) or len(table.columns) > MOST_COLUMNS:
         raise CrossingsError(
-            f"{table.name} needs the columns {', '.join(needs)}, of at most {MOST_COLUMNS}.",
+            f"{table.name} has over {MOST_COLUMNS} columns."
+            if fits(table)
+            else f"{table.name} needs the columns {', '.join(needs)}.",
             listing(table),
         )
     cells = Cells(table)

@@ -72,10 +72,17 @@ def read_regions(session: Session, source: Source, fields: Sequence[str] = ()) -
     shapes[broken] = shapely.buffer(shapely.make_valid(shapes[broken]), 0)  # polygons only
     session.store("repaired", {"geometry": wkb_from(shapes, "MultiPolygon")})
     # Where the codes do not tell the regions apart, their numbers must.
-    rows = """(
+    given, distinct = session.row(
+        "SELECT count(code), count(DISTINCT code) FROM outlines WHERE problem IS NULL"
+    )
+    if distinct < given:
+        session.feedback.warn(
+            f'"{columns["code"]}" in {table.name} has repeats, so regions are named by row number.'
+        )
+    rows = f"""(
         SELECT name, population, repaired.geometry, CASE
-            WHEN (SELECT count(DISTINCT code) = count(*) FROM outlines WHERE problem IS NULL)
-            THEN code ELSE (repaired.rowid + 1)::VARCHAR END AS code
+            WHEN {0 < distinct == given} THEN coalesce(code, 'row ' || (repaired.rowid + 1))
+            ELSE (repaired.rowid + 1)::VARCHAR END AS code
         FROM (FROM outlines WHERE problem IS NULL) POSITIONAL JOIN repaired
         ORDER BY repaired.rowid)"""
     session.run(f"CREATE OR REPLACE TABLE regions AS {REGIONS.select(rows, REGIONS.columns)}")

@@ -7,6 +7,7 @@ from datetime import date
 from enum import Enum
 
 from .declare import Settings, setting
+from .forecasts import Values
 from .reading import TextSettings
 
 _PLACES = "Names or codes. A country or province stands for all of its parts."
@@ -76,6 +77,13 @@ class Movement(Settings):
     capacity: str = setting(
         "", "Capacities of camps", "In place of the network's own: Adré=5000, Tiné=800"
     )
+    entries: str = setting(
+        "",
+        "Series of the inflows that enter",
+        "For a table with counts all along a route: Greek Islands, Italy. * is all of them.",
+        advanced=True,
+    )
+    inflow_values: Values = setting(Values.AUTOMATIC, "The inflows are", advanced=True)
     rename: str = setting(
         "", "Names to replace", "For names that match no place: Old=New, Other=Code", advanced=True
     )

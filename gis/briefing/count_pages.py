@@ -19,7 +19,7 @@ from qgis.core import (
     QgsVectorLayer,
 )
 
-from ...core.about import About
+from ...core.about import CROSSINGS, About
 from ...core.errors import CrossingsError
 from ...core.feedback import counted
 from ...core.gate import FEW, NO_DATA, SUPPRESSED
@@ -121,6 +121,8 @@ def _flow_page(layer: QgsVectorLayer, about: About, start: date | None, remark: 
         finding = (
             f"{total:,.0f} {about.unit} moved, in {counted(len(largest), 'flow')} between regions."
         )
+        if about.unit == CROSSINGS:
+            finding = f"{total:,.0f} crossings between places. One person can make several."
         meaning = f"The main destination is {max(arrived, key=arrived.__getitem__)}."
         meaning += f" Not in these totals: {counted(hidden, 'flow')} of {FEW}." * bool(hidden)
     if about.unshown > total / 10:

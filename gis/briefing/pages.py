@@ -54,7 +54,7 @@ def _about(layer: QgsVectorLayer) -> About:
     if kind is None or kind not in _PLANNERS:
         raise CrossingsError(
             f"{layer.name()} is not a result of Hot spots, Emerging hot spots, Displacement, "
-            "Migrations, Flow map, Forecast or Simulate.",
+            "Migrations, Flow map, Forecast or Simulate that has a page.",
             "Run one of them first. Other layers can be added by editing the layout.",
         )
     if kind is not Kind.FORECAST and not (layer.isSpatial() and layer.crs().isValid()):

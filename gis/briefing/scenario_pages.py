@@ -15,10 +15,11 @@ from ...core.errors import CrossingsError
 from ...core.periods import span
 from ...core.scales import class_limits, roughly
 from ..circles import figure_labels, is_among
-from ..network_styles import PLACES, style_scenario
+from ..network_styles import style_scenario
 from .page import Line, Page, Side, corners, day_filter, days_in, features, number
 
 PLACES_LISTED, CHANGES_LISTED = 10, 5
+UNCROWDED_PLACES = 15
 NOTABLE_SHARE = 0.02  # of the largest figure; smaller ones may run off the map
 
 
@@ -47,13 +48,13 @@ def simulation_pages(layer: QgsVectorLayer, about: About, day: date | None) -> l
     ]
     page = Page(
         layer,
-        replace(about, largest=sizes[0]),
+        replace(about, largest=sizes[0], notes=()),
         day_filter("date", day),
         f"{span(day, day)}, day {(day - (about.days or days)[0]).days + 1}",
         f"Of {roughly(sum(sizes))} people, the most would be in \u200e{places[0]['name']}\u200e.",
-        about.verdict or "The ranges hold 95% of the runs.",
+        " ".join(filter(None, [*about.notes[:1], about.verdict])),
         lines,
-        range(len(PLACES)),
+        range(1 + any(number(place, "capacity") for place in places)),
         corners(framed if len(framed) > 1 else places, layer),
         figure_labels(
             "name", "present", sizes[0], is_among("region", [str(p["region"]) for p in main])
@@ -78,6 +79,9 @@ def comparison_pages(layer: QgsVectorLayer, about: About, _: date | None) -> lis
         "More present on the last day": _changes(present, 1),
     }
     named = [line.name for lines in tables.values() for line in lines[:2]]
+    named += [str(row["origin_name"]) for row in sorted(places, key=_larger)[-2:]]
+    crowd = sum(_larger(row) > most_present / 30 for row in places)
+    most_present *= max(crowd / UNCROWDED_PLACES, 1)  # smaller circles, which leave the arrows free
     style = partial(style_scenario, about=about, most_present=most_present, named=named)
     sides = [Side(each.title(), partial(style, field=each)) for each in ("baseline", "scenario")]
     page = Page(
@@ -88,7 +92,7 @@ def comparison_pages(layer: QgsVectorLayer, about: About, _: date | None) -> lis
         _finding(*(own[:1] for own in tables.values())),
         " ".join([*about.notes, about.verdict]).strip(),
         [],
-        range(len(class_limits(about)) + 3),
+        range(len(class_limits(about)) + 4),
         corners(framed or edges, layer),
         sides=sides,
         tables=tables,
@@ -122,7 +126,7 @@ def _finding(more: Sequence[Line], fewer: Sequence[Line], waiting: Sequence[Line
         for lines, words in (
             (more, "more would reach"),
             (fewer, "fewer would reach"),
-            (waiting, "more would be in"),
+            (waiting, "more would end the period in"),
         )
         for line in lines
     ]
