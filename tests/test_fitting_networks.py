@@ -57,7 +57,7 @@ def test_whole_countries_and_weeks_are_enough_for_the_shares(fit):
     results, edges = fit(coarse[:119].resample("7D").sum(), arrivals[["EL"]])
     weights = edges["weight"]["RS2"]
     assert weights["HR"] / weights["HU"] == pytest.approx(3, rel=0.1)
-    assert results["ERROR"] < 0.3
+    assert results["ERROR"] < 0.03
 
 
 def test_stocks_with_gaps_need_no_inflows(fit):
@@ -66,6 +66,14 @@ def test_stocks_with_gaps_need_no_inflows(fit):
     weights = edges["weight"]["RS2"]
     assert weights["HR"] / weights["HU"] == pytest.approx(3, rel=0.1)
     assert results["ERROR"] < 0.02
+
+
+def test_a_camp_is_not_taken_to_be_full_before_its_first_report(fit, tmp_path):
+    _, stocks = history()
+    stocks.loc[:"2024-01-20", "HU"] = np.nan
+    fit(stocks[["HU", "HR"]], REPORT=tmp_path / "r.csv")
+    observed = pd.read_csv(tmp_path / "r.csv").query("series == 'HU'")["observed"]
+    assert observed.isna().sum() == 20
 
 
 def test_weights_that_change_are_kept_by_period_and_simulated_so(fit, run, tmp_path):

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..about import CROSSINGS
 from ..arrays import Floats, Integers
 from ..feedback import counted
 from ..gate import FEW

@@ -18,6 +18,7 @@ from scipy.optimize import least_squares
 
 from ..arrays import Floats
 from ..feedback import Feedback
+from ..periods import number_of
 from .direction import towards
 from .graph import END_SHARE, Network, as_log
 from .inflows import Inflows
@@ -51,7 +52,9 @@ class Problem:
                 counted.append(inside @ present.T)
             else:
                 counted.append(into @ day.crossings().T + inside @ self.inflows.on(number, 1).T)
-        return np.transpose(counted, (2, 0, 1)), present
+        first = number_of(self.inflows.first_day)
+        dates = range(first + days.start, first + days.stop)
+        return self.seen.as_counted(np.array(counted), dates).transpose(2, 0, 1), present
 
 
 def learn(

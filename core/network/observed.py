@@ -42,6 +42,15 @@ class Observations:
         names = list(compress(self.names, kept))
         return replace(self, names=names, members=self.members[kept], values=self.values[:, kept])
 
+    def as_counted(self, simulated: Floats, days: range) -> Floats:
+        """By day first. A week's arrivals are compared as a whole, as `daily` spreads them."""
+        if self.are_stocks:
+            return simulated
+        rows = np.searchsorted(self.days, days, "right")
+        _, starts, lengths = np.unique(rows, return_index=True, return_counts=True)
+        means: Floats = np.add.reduceat(simulated, starts) / lengths[:, None, None]
+        return means.repeat(lengths, axis=0)
+
     def daily(self, days: range, known_until: float = np.inf) -> Floats:
         """Stocks are joined by straight lines, and a week's arrivals shared among its days."""
         wanted, result = np.array(days), np.full((len(days), len(self.names)), np.nan)
@@ -55,7 +64,7 @@ class Observations:
             elif is_known.any():
                 after = np.nan if np.isfinite(known_until) else None
                 result[:, number] = np.interp(
-                    wanted, self.days[is_known], own[is_known], right=after
+                    wanted, self.days[is_known], own[is_known], np.nan, after
                 )
         return result
 
@@ -91,6 +100,7 @@ def _of_flee(flee: Flee) -> Observations:
     days = np.unique(np.concatenate([[number_of(first)], *(own for own, _ in camps.values())]))
     values = np.full((len(days), len(camps)), np.nan)
     for number, (own, counts) in enumerate(camps.values()):
+        values[days == number_of(first), number] = np.interp(number_of(first), own, counts)
         values[np.searchsorted(days, own), number] = counts
     account = Account((flee.folder.name,), int(np.isfinite(values).sum()), {})
     period = range(number_of(first), number_of(first) + length)
