@@ -68,6 +68,12 @@ def test_stocks_with_gaps_need_no_inflows(fit):
     assert results["ERROR"] < 0.02
 
 
+def test_people_who_were_in_a_camp_from_the_start_do_not_distort_the_fit(fit):
+    arrivals, stocks = history()
+    _, edges = fit(stocks[["HU", "HR"]] + [20_000, 0], arrivals[["EL"]], PERIOD_DAYS=0)
+    assert edges["weight"]["RS2", "HR"] / edges["weight"]["RS2", "HU"] == pytest.approx(3, rel=0.05)
+
+
 def test_a_camp_is_not_taken_to_be_full_before_its_first_report(fit, tmp_path):
     _, stocks = history()
     stocks.loc[:"2024-01-20", "HU"] = np.nan

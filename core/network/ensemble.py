@@ -18,6 +18,7 @@ from .scenario import Scenario
 
 TAIL = 0.025
 WEEK = 7
+RUNS_AT_ONCE = 32
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,10 @@ def run_ensemble(
     feedback: Feedback,
 ) -> Outcome:
     def summed_up(day: Day) -> tuple[Floats, Floats, Floats | float, Flags]:
-        crossings = day.crossings().mean(axis=0) if with_crossings else 0.0
+        starts = range(0, runs * with_crossings, RUNS_AT_ONCE)
+        crossings = (
+            sum(day.crossings(slice(n, n + RUNS_AT_ONCE)).sum(axis=0) for n in starts) / runs
+        )
         return _range_of(day.present), _range_of(day.arrivals), crossings, day.is_full
 
     places, runs = len(network.places), settings.runs

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from datetime import timedelta
 
 import numpy as np
 from scipy.sparse.csgraph import dijkstra
@@ -12,8 +11,7 @@ from .. import arrays
 from ..about import About, Kind
 from ..arrays import Floats
 from ..errors import CrossingsError
-from ..feedback import counted
-from ..periods import date_sql, day_of, number_of, span
+from ..periods import date_sql, number_of
 from ..readers.flee import Flee
 from ..readers.raw import Source
 from ..results import Result
@@ -23,14 +21,14 @@ from .edge_reading import read_network
 from .graph import Network
 from .inflows import read_inflows
 from .learning import Problem, learn
-from .observed import entering, inflows_from, read_observations
+from .observed import entering, inflows_from, read_observations, with_first_stocks
 from .scenario import read_scenario
+from .scoring import error_of, frozen_counts, simulated_counts, verdict_of
 
 TESTED_SHARE, FEWEST_DAYS, LONGEST_DAYS = 0.25, 4, 3_660
 MOST_SERIES, MOST_WORK = 100, 2e9  # days by edges by series
 POOR_ERROR = 0.5
 DAYS_A_HOP = 2
-FROZEN_DAYS = 14  # of arrivals, whose shares the simple rule keeps
 
 
 @dataclass(frozen=True)
@@ -93,20 +91,20 @@ def fit_network(session: Session, inputs: Inputs, settings: FitSettings) -> Fit:
 
     network, powers = learned(fitted, 0.1, 1 if settings.fit_until else 0.5)
     simulated, unfitted = (
-        _simulated(problem, each, observed, has_total) for each in (network, problem.network)
+        simulated_counts(problem, each, observed, has_total) for each in (network, problem.network)
     )
     rules = {
         "error": simulated,
-        "frozen_error": _frozen(problem, observed, fitted),
+        "frozen_error": frozen_counts(problem, observed, fitted),
         "unfitted_error": unfitted,
     }
     errors = {
-        name: _error(own[fitted:], observed[fitted:], seen.are_stocks)
+        name: error_of(own[fitted:], observed[fitted:], seen.are_stocks)
         for name, own in rules.items()
     }
     if not settings.fit_until:
         network, powers = learned(len(days), 0.5, 1)
-    verdict = _verdict(errors, days[fitted:])
+    verdict = verdict_of(errors, days[fitted:])
     changes = ", ".join(f"{name} {power:+.2f}" for name, power in powers.items())
     own, *others = (error or 0 for error in errors.values())
     is_poor = own > min(POOR_ERROR, *(other + 0.02 for other in others))
@@ -144,6 +142,8 @@ def _problem(session: Session, inputs: Inputs, settings: FitSettings) -> tuple[P
     has_total = seen.are_stocks and (
         inputs.inflows is None or bool(Flee.at(session, inputs.inflows))
     )
+    if seen.are_stocks and not has_total:
+        inflows = with_first_stocks(inflows, seen)
     if has_total and len(seen.names) < 2:
         raise CrossingsError(
             "One series of people present says nothing about where people go.",
@@ -181,56 +181,3 @@ def _run_up(problem: Problem, observed: Floats) -> Floats:
     days = DAYS_A_HOP * np.where(seen.members, hops, np.inf).min(axis=1)
     is_in_use = (observed[0] > 0) & (not seen.are_stocks)
     return np.where(is_in_use, days.clip(max=len(observed) / 4), 0)
-
-
-def _simulated(problem: Problem, network: Network, observed: Floats, has_total: bool) -> Floats:
-    """With the mean weights. Given only the total, that is shared out as the model shares it."""
-    first, shaped = (
-        problem.inflows.first_day,
-        {id(w): w[None] for w in (network.weights, *network.earlier.values())},
-    )
-    (counted,), _ = problem.predicted(
-        lambda day: shaped[id(network.weights_on(first + timedelta(day)))],
-        range(len(observed)),
-        np.zeros((1, len(network.places))),
-    )
-    return _shared_out(counted, np.nansum(observed, axis=1)) if has_total else counted
-
-
-def _frozen(problem: Problem, observed: Floats, fitted: int) -> Floats:
-    """The simple rule: shares stay as they last were, of the total or of each day's inflow."""
-    if problem.seen.are_stocks:
-        return _shared_out(
-            np.nan_to_num(observed[fitted - 1 : fitted]), np.nansum(observed, axis=1)
-        )
-    entered = np.array([problem.inflows.on(day, 1).sum() for day in range(len(observed))])
-    lately = slice(max(fitted - FROZEN_DAYS, 0), fitted)
-    at_the_time = (np.isfinite(observed[lately]) * entered[lately, None]).sum(axis=0)
-    return np.outer(entered, np.nansum(observed[lately], axis=0) / at_the_time.clip(1))
-
-
-def _shared_out(parts: Floats, totals: Floats) -> Floats:
-    shared: Floats = parts / parts.sum(axis=1, keepdims=True).clip(1e-9) * totals[:, None]
-    return shared
-
-
-def _error(simulated: Floats, observed: Floats, by_day: bool) -> float | None:
-    """The differences over the observed total. For stocks day by day, as Flee is scored."""
-    misses, totals = np.nansum(abs(simulated - observed), axis=1), np.nansum(observed, axis=1)
-    if not totals.any():
-        return None
-    return float(
-        (misses[totals > 0] / totals[totals > 0]).mean() if by_day else misses.sum() / totals.sum()
-    )
-
-
-def _verdict(errors: dict[str, float | None], tested: range) -> str:
-    if errors["error"] is None:
-        return "No observed day was left to test on."
-    own, frozen, unfitted = (f"{error:.0%}" for error in errors.values())
-    when = span(day_of(tested[0]), day_of(tested[-1]))
-    return (
-        f"On {counted(len(tested), 'day')} that it did not fit ({when}), the network was off by "
-        f"{own} of the observed total; frozen shares were off by {frozen}, and the unfitted "
-        f"network by {unfitted}."
-    )

@@ -51,7 +51,9 @@ class Problem:
             if self.seen.are_stocks:
                 counted.append(inside @ present.T)
             else:
-                counted.append(into @ day.crossings().T + inside @ self.inflows.on(number, 1).T)
+                counted.append(
+                    into @ day.crossings(slice(None)).T + inside @ self.inflows.on(number, 1).T
+                )
         first = number_of(self.inflows.first_day)
         dates = range(first + days.start, first + days.stop)
         return self.seen.as_counted(np.array(counted), dates).transpose(2, 0, 1), present

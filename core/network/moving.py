@@ -29,7 +29,7 @@ class Day:
     present: Floats  # in the evening
     arrivals: Floats  # along edges, and from outside the network
     is_full: Flags  # for the places that have a capacity
-    crossings: Callable[[], Floats]  # by edge; worked out only if asked for
+    crossings: Callable[[slice], Floats]  # of some runs, by edge; worked out only if asked for
 
 
 def move(
@@ -141,10 +141,10 @@ class _Stretch:
             present += waiting
         present += arrivals
 
-        def crossings() -> Floats:
-            people = np.zeros((len(before), len(ways.network.origin)))
-            people[:, ways.edges] = before[:, ways.origin] * self._moving
-            people[:, ways.edges[narrow]] = crossed
+        def crossings(runs: slice) -> Floats:
+            people = np.zeros((len(before[runs]), len(ways.network.origin)))
+            people[:, ways.edges] = before[runs].take(ways.origin, 1) * self._moving[runs]
+            people[:, ways.edges[narrow]] = crossed[runs]
             return people
 
         return Day(

@@ -38,6 +38,12 @@ class Observations:
     account: Account
     period: range  # the days to simulate, as numbers
 
+    @property
+    def shares(self) -> Floats:
+        """A series' people, evenly among its places."""
+        shares: Floats = self.members / self.members.sum(axis=1, keepdims=True)
+        return shares
+
     def only(self, kept: Flags) -> Observations:
         names = list(compress(self.names, kept))
         return replace(self, names=names, members=self.members[kept], values=self.values[:, kept])
@@ -143,7 +149,7 @@ def _mostly_rise(values: Floats) -> bool:
 def inflows_from(session: Session, network: Network, seen: Observations) -> Inflows:
     """Where none are given: the arrivals at the start of the route, or the growth of all stocks."""
     values, first = seen.daily(seen.period), day_of(seen.period[0])
-    shares = seen.members / seen.members.sum(axis=1, keepdims=True)
+    shares = seen.shares
     is_way = ~network.is_stay & (network.weights > 0)
     if not seen.are_stocks:
         is_entry = ~entering(network, seen.members)[:, is_way].any(axis=1)
@@ -167,6 +173,16 @@ def inflows_from(session: Session, network: Network, seen: Observations) -> Infl
     people[0, :-1] = np.nan_to_num(values[0])
     people[1:, -1] = np.diff(np.maximum.accumulate(np.nansum(values, axis=1)))
     return Inflows(first, people, np.vstack([shares, starts / starts.sum()]))
+
+
+def with_first_stocks(inflows: Inflows, seen: Observations) -> Inflows:
+    """Those who were counted on the first day are there, whether or not the inflows have them."""
+    first = number_of(inflows.first_day)
+    entered = seen.members @ (inflows.people[0] @ inflows.shares)
+    there = np.zeros((len(inflows.people), len(seen.names)))
+    there[0] = np.nan_to_num(seen.daily(range(first, first + 1))[0] - entered).clip(0)
+    people, shares = np.hstack([inflows.people, there]), np.vstack([inflows.shares, seen.shares])
+    return replace(inflows, people=people, shares=shares)
 
 
 def entering(network: Network, members: Flags) -> Flags:
