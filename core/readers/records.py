@@ -9,6 +9,7 @@ from datetime import date
 from ..arrays import Floats
 from ..crs import WGS84
 from ..errors import CrossingsError
+from ..feedback import counted
 from ..geometry import Shapes, reproject
 from ..results import GEOMETRY
 from ..session import Session
@@ -126,10 +127,12 @@ def read_records(
     cells = Cells(table)
     roles = {f"cell{n}": cells(name) for n, name in enumerate(table.columns) if name != GEOMETRY}
     found = read_features(session, "records", cells, roles)
-    if table.unparsed.total() or session.row("SELECT count(*) FROM records")[0] > MOST_RECORDS:
+    if ragged := table.unparsed.total():
         raise CrossingsError(
-            f"{table.name} has rows with {Reason.RAGGED.value}, or over {MOST_RECORDS:,} rows.",
+            f"{table.name} has {counted(ragged, 'row')} with {Reason.RAGGED.value}.",
             "Give each row one cell for each column.",
         )
+    if session.row("SELECT count(*) FROM records")[0] > MOST_RECORDS:
+        raise CrossingsError(f"{table.name} has over {MOST_RECORDS:,} rows.", "Check the file.")
     shapes = reproject(found.shapes(session), found.crs, WGS84)
     return Records(found.scan, vocabulary.recognise(table.columns), shapes, settings)
