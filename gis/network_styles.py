@@ -16,7 +16,7 @@ from qgis.core import (
 
 from ..core.about import About
 from .circles import circle, figure_labels, is_among, style_dated_circles
-from .count_styles import AFFECTED, ARROWS, Rule, arrow, classes, rule_renderer
+from .count_styles import AFFECTED, ARROWS, Rule, arrow, classes, place_labels, rule_renderer
 
 IS_EDGE, IS_PLACE = '"origin" <> "destination"', '"origin" = "destination"'
 PRESENT, MORE, FEWER = "#d9e8a33d", "#d9532c", "#2b6ca8"
@@ -37,6 +37,9 @@ def style_network(layer: QgsVectorLayer, _: About) -> None:
         ("Place", IS_PLACE, _at_start(dot)),
     ]
     layer.setRenderer(rule_renderer(rules))
+    names = place_labels(f'CASE WHEN {IS_PLACE} THEN "origin_name" END', "0", beside=True)
+    layer.setLabeling(_at_places(names, 1))
+    layer.setLabelsEnabled(True)
 
 
 def style_simulation(layer: QgsVectorLayer, about: About) -> None:
@@ -75,11 +78,18 @@ def style_scenario(
     )
     rules += _barriers() * (field == "scenario")
     layer.setRenderer(rule_renderer(rules))
-    labels = figure_labels("origin_name", field, most_present, is_named).settings()
+    layer.setLabeling(_at_places(figure_labels("origin_name", field, most_present, is_named), 4))
+
+
+def _at_places(
+    labeling: QgsVectorLayerSimpleLabeling, gap_mm: float
+) -> QgsVectorLayerSimpleLabeling:
+    """A place's point is where its loop starts."""
+    labels = labeling.settings()
     labels.geometryGenerator, labels.geometryGeneratorEnabled = "start_point($geometry)", True
-    labels.dist = 4
+    labels.dist = gap_mm
     labels.obstacleSettings().setIsObstacle(False)
-    layer.setLabeling(QgsVectorLayerSimpleLabeling(labels))
+    return QgsVectorLayerSimpleLabeling(labels)
 
 
 def _way(colour: str, width: str) -> QgsLineSymbol:

@@ -175,6 +175,12 @@ def test_totals_and_counts_along_the_route_do_not_enter_twice(simulated):
         assert last.sum() == pytest.approx(counted["A"].sum())
 
 
+def test_an_inflow_that_keeps_rising_enters_in_full(simulated):
+    rows = (f"2024-01-{day + 1:02},A,{100 * 2 ** (day // 5)}" for day in range(20))
+    found = simulated(inflows="\n".join(["date,region,people", *rows]), days=20)
+    assert found["present"].iloc[-1].sum() == pytest.approx(7500)
+
+
 def test_a_weeks_forecast_is_shared_among_its_days(simulated):
     weekly = "series,date,forecast\nA,2024-01-01,700\nA,2024-01-08,1400"
     assert rounded(simulated(inflows=weekly, days=15)["arrivals"])[0] == [100] * 7 + [200] * 7 + [0]

@@ -22,7 +22,7 @@ FIRST_NOISE, NOISE_SPEED = 0.3, 0.05
 MOST_SURPRISE, BREAKING_SURPRISE = 3.0, 7.0  # in log odds, of a step and a run: three days at least
 SETTLING_STEPS = 7  # a break that ends sooner is undone
 KEEP = 0.99  # of the evidence on how common such values are, at each step
-STICKINESS = np.array([0, 4, 2])  # by side: such values come in clusters
+STICKINESS = np.array([0, 4, 2])  # for no side, high (1) and low (-1): they come in clusters
 NO_BREAK = -1
 
 _SETTLED, _OF_RUN = 1, 2  # kept beside the unbroken levels

@@ -70,7 +70,8 @@ def build_network(
     progress, is_end = direction.progress_of(session, places, centres, edges, km, settings)
     is_joined = np.array([tuple(edge) in joined for edge in edges.tolist()], bool)
     is_camp = np.array([any(map(_CAMP.fullmatch, own)) for own in places.parents])
-    kept = is_joined | ~(progress <= 1e-9) & ~(is_camp[edges[:, 0]] & ~is_camp[edges[:, 1]])
+    leads_back, leaves_camps = progress <= 1e-9, is_camp[edges[:, 0]] & ~is_camp[edges[:, 1]]
+    kept = is_joined | ~(leads_back | leaves_camps)
     progress = np.where(is_joined, np.maximum(progress, JOINED_PROGRESS), progress)
     if not kept.any():
         that_way = " in that direction" * bool(len(pairs))
@@ -78,32 +79,39 @@ def build_network(
             f"No two places of {places.source} are joined{that_way}.",
             "Raise MAX_DISTANCE_KM, set JOIN_ISLANDS, or name crossings in JOIN.",
         )
+    points = replace(places, shapes=shapely.points(centres))
+    network = _unweighted(points, edges[kept], km[kept], progress[kept], fields, settings)
+    staying = np.where(is_end & ~is_camp, 1, staying_shares(places, holds, settings.stay, is_camp))
+    network = replace(network, weights=weighted(network, pulls, staying))
+    if camps := listed(list(compress(places.names, is_camp))):
+        session.feedback.info(f"Camps, where people stay: {camps}.")
+    _tell(session, network, pairs, pulls | holds)
+    method = "Weights follow the factors and have not been fitted to any observation."
+    return network, About(Kind.NETWORK, "Network", (places.source,), settings.describe(), method)
+
+
+def _unweighted(
+    places: Regions,
+    edges: Integers,
+    km: Floats,
+    progress: Floats,
+    fields: list[str],
+    settings: BuildSettings,
+) -> Network:
+    """With the staying edges, and the columns that the weights will come from."""
     stays = np.arange(len(places)).repeat(2).reshape(-1, 2)
-    origin, destination = np.concatenate([edges[kept], stays]).T
+    origin, destination = np.concatenate([edges, stays]).T
     columns = {
-        "distance_km": np.r_[km[kept], np.zeros(len(places))],
-        "progress": np.r_[progress[kept], np.full(len(places), np.nan)],
+        "distance_km": np.r_[km, np.zeros(len(places))],
+        "progress": np.r_[progress, np.full(len(places), np.nan)],
         **{name: places.values[name][destination] for name in ("density", *fields)},
     }
     capacities = places.values["capacity"][destination]
     columns["capacity"] = np.where(
         settings.keep_capacities & (origin == destination), capacities, np.nan
     )
-    points = replace(places, shapes=shapely.points(centres))
-    network = Network(
-        points, origin, destination, np.ones(len(origin)), columns, np.full(len(origin), None)
-    )
-    staying = staying_shares(places, holds, settings.stay, is_camp)
-    network = replace(
-        network, weights=weighted(network, pulls, np.where(is_end & ~is_camp, 1, staying))
-    )
-    if is_camp.any():
-        session.feedback.info(
-            f"Camps, where people stay: {listed(list(compress(places.names, is_camp)))}."
-        )
-    _tell(session, network, pairs, pulls | holds)
-    method = "Weights follow the factors and have not been fitted to any observation."
-    return network, About(Kind.NETWORK, "Network", (places.source,), settings.describe(), method)
+    weights, lines = np.ones(len(origin)), np.full(len(origin), None)
+    return Network(places, origin, destination, weights, columns, lines)
 
 
 def _places(

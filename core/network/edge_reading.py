@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
-from datetime import date
 
 import numpy as np
 import shapely
@@ -13,6 +11,7 @@ import shapely
 from ..arrays import Floats, Integers
 from ..errors import CrossingsError
 from ..feedback import listed
+from ..readers.days import parse_day
 from ..readers.headers import Vocabulary
 from ..readers.raw import Source
 from ..readers.records import Records, read_records
@@ -39,7 +38,7 @@ STANDARD_COLUMNS = {
     *EDGES.spellings,
     *f"origin_name destination_name part_of centrality choke_point fid id {FORMAT_COLUMN}".split(),
 } - {"distance"}
-_EARLIER = re.compile(r"weight_until_(\d{4})_(\d\d)_(\d\d)")
+_EARLIER = "weight_until_"
 
 
 def read_network(
@@ -58,7 +57,8 @@ def read_network(
         name: records.numbers(name, are_counts=name != "distance_km")
         for name in ("distance_km", "limit", "capacity")
     }
-    earlier = {name: match for name in records.others if (match := _EARLIER.fullmatch(name))}
+    dated = (name for name in records.others if name.startswith(_EARLIER))
+    earlier = {name: day for name in dated if (day := parse_day(name[len(_EARLIER) :]).day_first)}
     given |= {name: records.numbers(name) for name in earlier}
     _check(records, origin, destination, given)
     given |= {
@@ -80,11 +80,9 @@ def read_network(
         places, np.r_[origin, lacking], np.r_[destination, lacking], weights, columns, lines
     )
     before = {}
-    for name, match in earlier.items():  # an edge drawn or switched off later is so throughout
+    for name, day in earlier.items():  # an edge drawn or switched off later is so throughout
         own = columns.pop(name)
-        before[date(*map(int, match.groups()))] = network.normalised(
-            np.where(np.isnan(own) | (weights == 0), weights, own)
-        )
+        before[day] = network.normalised(np.where(np.isnan(own) | (weights == 0), weights, own))
     return replace(network, weights=network.normalised(weights), earlier=before), records.account
 
 

@@ -76,7 +76,8 @@ def read_inflows(
     account = account_of(found)
     tell_unreadable(session)
     dates, names, given = _by_day(session)
-    if not is_forecast:
+    # Our own columns hold new arrivals, however steadily a scenario makes them rise.
+    if not reading.value_column or settings.inflow_values is Values.CUMULATIVE:
         _undo_totals(session, given, names, found.layout.values, settings.inflow_values)
     if split := [name for name in names if places[name].sum() > 1]:
         session.feedback.info(f"Shared evenly among their places: {listed(split)}.")

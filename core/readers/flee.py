@@ -6,6 +6,7 @@ Forced redirections are left out: they describe relocations that were known in h
 from __future__ import annotations
 
 import csv
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -136,13 +137,12 @@ class Flee:
         )
 
     def _day(self, number: str, shift: int = 0) -> str:
-        return str(self.period()[0] + timedelta(self._number(number) + shift))
+        return str(self.period()[0] + timedelta(np.clip(self._number(number), -1, 1e5) + shift))
 
     def _number(self, text: str) -> float:
-        try:
-            return float(text)
-        except ValueError as error:
-            raise self._fault(f'"{text[:40]}" where a number belongs') from error
+        if not re.fullmatch(r"-?\d{1,9}(\.\d*)?", text):
+            raise self._fault(f'"{text[:40]}" where a number belongs')
+        return float(text)
 
     def _date(self, text: str) -> date:
         try:
