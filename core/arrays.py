@@ -43,6 +43,13 @@ def ranked(values: Integers) -> tuple[Integers, Integers]:
     return integers(encoded.indices), integers(encoded.dictionary)
 
 
+def share(part: NDArray[Any], whole: NDArray[Any], otherwise: float | NDArray[Any] = 0) -> Floats:
+    """`part / whole`, and `otherwise` where the whole is not positive."""
+    result = np.full(np.broadcast_shapes(np.shape(part), np.shape(whole)), otherwise, float)
+    np.divide(part, whole, out=result, where=whole > 0)
+    return result
+
+
 def floats(array: pa.Array) -> Floats:
     """A column of doubles, with NaN for null."""
     values = np.frombuffer(array.buffers()[1], np.float64, len(array), array.offset * 8)

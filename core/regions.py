@@ -70,11 +70,12 @@ class Regions:
     def is_mapped(self) -> bool:
         return bool(shapely.is_geometry(self.shapes).any())
 
-    def centres(self, which: Integers) -> Floats:
+    def centres(self, which: Integers | slice = slice(None)) -> Floats:
         """A longitude and latitude in the main part of each; NaN for one with no shape."""
-        parts, owners = shapely.get_parts(self.shapes[which], return_index=True)
+        shapes = self.shapes[which]
+        parts, owners = shapely.get_parts(shapes, return_index=True)
         order = np.argsort(shapely.area(parts))
-        main = np.full(len(which), None)
+        main = np.full(len(shapes), None)
         main[owners[order]] = parts[order]  # the largest is written last
         points = shapely.centroid(main)
         astray = ~shapely.contains(main, points)

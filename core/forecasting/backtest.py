@@ -7,10 +7,10 @@ from functools import cached_property
 
 import numpy as np
 
-from ..arrays import Flags, Floats
+from ..arrays import Flags, Floats, share
 from ..feedback import counted
 from ..steps import Steps
-from .history import carried_on, delayed, outcomes, share, window_mean
+from .history import carried_on, delayed, outcomes, window_mean
 from .prediction import SINGLE, TOTAL, Prediction, with_totals
 from .weekdays import WEEK
 

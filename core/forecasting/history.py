@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..arrays import Floats, Integers
+from ..arrays import Floats, Integers, share
 
 
 def delayed(values: NDArray[Any], steps: int, before: float = np.nan) -> NDArray[Any]:
@@ -60,9 +60,3 @@ def carried_on(values: Floats) -> Floats:
 def outcomes(values: Floats, horizon: int) -> Floats:
     """For each origin, the values of the steps after it."""
     return np.stack([delayed(values, -ahead) for ahead in range(1, horizon + 1)], axis=-1)
-
-
-def share(part: NDArray[Any], whole: NDArray[Any], otherwise: float = 0) -> Floats:
-    result = np.full(np.broadcast_shapes(np.shape(part), np.shape(whole)), otherwise, float)
-    np.divide(part, whole, out=result, where=whole > 0)
-    return result

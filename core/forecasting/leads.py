@@ -7,8 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Flags, Floats, Integers
-from .history import share
+from ..arrays import Flags, Floats, Integers, share
 
 LEADS = 10  # for each series
 NEAR_LAG, LONGEST_LAG = 4, 14

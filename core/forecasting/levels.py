@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Flags, Floats, Integers
-from .history import fading_sum, share
+from ..arrays import Flags, Floats, Integers, share
+from .history import fading_sum
 
 SPEEDS = np.array([1, 0.5, 0.25, 0.1, 0.03, 0.005])  # the weight of the newest value
 LAST, QUICK, RECENT, USUAL, SLOW = range(5)  # places among the speeds

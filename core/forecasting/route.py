@@ -11,11 +11,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats, Integers
+from ..arrays import Floats, Integers, share
 from ..feedback import Feedback
 from .blending import best_weights
 from .guesses import OWN_PRIOR, PLAIN, YARDSTICKS, own_guesses, route_guesses, signals
-from .history import delayed, fading_mean, share
+from .history import delayed, fading_mean
 from .leads import LEADS, LONGEST_LAG, Leads, likeliest_leads, whose_turn
 from .levels import CURRENT, NO_BREAK, QUICK, SLOW, SPEEDS, UNBROKEN, Levels, running_levels
 from .weekdays import WEEK, weekday_factors

@@ -11,9 +11,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..arrays import Flags, Floats, Integers
+from ..arrays import Flags, Floats, Integers, share
 from ..feedback import Feedback
-from .history import age, delayed, fading_mean, fading_sum, outcomes, share
+from .history import age, delayed, fading_mean, fading_sum, outcomes
 from .levels import NO_BREAK
 from .prediction import SINGLE, TAIL, TOTAL, Prediction, with_totals
 

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..arrays import Floats
-from .history import delayed, fading_sum, share, window_mean, window_sum
+from ..arrays import Floats, share
+from .history import delayed, fading_sum, window_mean, window_sum
 
 WEEK = 7
 KEEP = 0.9  # of the evidence, from one week to the next

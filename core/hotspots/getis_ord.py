@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from ..arrays import Floats, Integers
+from ..arrays import Floats, Integers, share
 from .neighbours import Neighbours
 from .significance import bins, false_discovery_rates, two_sided_p
 
@@ -20,8 +20,7 @@ def gi_star(values: Floats, neighbours: Neighbours) -> Floats:
         return np.zeros(count)
     spread = values.std() * np.sqrt(sizes * (count - sizes) / (count - 1))
     excess = neighbours.around(values - values.mean())
-    z: Floats = np.divide(excess, spread, out=np.zeros(count), where=spread > 0)
-    return z
+    return share(excess, spread)
 
 
 def as_published(values: Floats, neighbours: Neighbours) -> Scores:

@@ -48,7 +48,7 @@ def choose_areas(session: Session, regions: Regions, areas: str) -> Regions:
 def _finest(regions: Regions) -> Integers:
     """A code that begins another one is a larger region only if it also covers it."""
     numbers = {code: number for number, code in enumerate(regions.codes)}
-    points = shapely.points(regions.centres(np.arange(len(regions))))
+    points = shapely.points(regions.centres())
     larger = {
         numbers[prefix]
         for code, point in zip(regions.codes, points, strict=True)

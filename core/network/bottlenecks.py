@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..arrays import Floats, Integers
+from ..arrays import Floats, Integers, share
 from .graph import summed
 
 TRIES = 3  # of other ways in one day
@@ -51,9 +51,7 @@ class Bottlenecks:
             others = shares * is_free
             totals = self._at_origins(others)[:, self._origin]
             blocked = self._at_origins(wanting - sent)[:, self._origin]
-            wanting = blocked * np.divide(
-                others, totals, out=np.zeros(others.shape), where=totals > 0
-            )
+            wanting = blocked * share(others, totals)
         return crossed, (leaving - self._at_origins(crossed)).clip(0)
 
     def _at_origins(self, values: Floats) -> Floats:

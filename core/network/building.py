@@ -57,7 +57,7 @@ def build_network(
     )
     fields = [name for name in pulls | holds if name not in (*OF_EDGES, "density")]
     places = _places(session, inputs, fields, settings)
-    centres = places.centres(np.arange(len(places)))
+    centres = places.centres()
     session.feedback.progress(0.3)
 
     joined = joined_pairs(session, places, settings.join)

@@ -71,7 +71,7 @@ def drawn(network: Network) -> dict[str, Any]:
     """The column of geometries, if the places have any. A staying edge is a small loop."""
     if not network.places.is_mapped:
         return {}
-    centres = network.places.centres(np.arange(len(network.places)))
+    centres = network.places.centres()
     lines, is_stay = arcs(centres[network.origin], centres[network.destination]), network.is_stay
     lengths = shapely.length(lines[~is_stay])
     size = LOOP_SIZE * np.median(lengths[np.isfinite(lengths)] if np.isfinite(lengths).any() else 1)

@@ -48,7 +48,7 @@ def run_ensemble(
     places, runs = len(network.places), settings.runs
     present, arrivals = np.empty((2, days, 3, places))
     crossings = np.zeros((-(-days // WEEK), len(network.origin)))
-    full_on = np.full((runs, np.isfinite(scenario.capacities).sum()), np.inf)
+    full_on = np.full((runs, len(scenario.camps)), np.inf)
     weights = Draws(network, inflows.first_day, settings)
     moves = move(network, scenario, inflows, weights, range(days), np.zeros((runs, places)))
     for day, (*ranges, crossed, is_full) in enumerate(in_turn(summed_up, moves)):

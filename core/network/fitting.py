@@ -16,7 +16,7 @@ from ..readers.flee import Flee
 from ..readers.raw import Source
 from ..results import Result
 from ..session import Session
-from ..settings.networks import FitSettings
+from ..settings.networks import LONGEST_DAYS, FitSettings
 from .edge_reading import read_network
 from .graph import Network
 from .inflows import read_inflows
@@ -25,7 +25,7 @@ from .observed import entering, inflows_from, read_observations, with_first_stoc
 from .scenario import read_scenario
 from .scoring import error_of, frozen_counts, simulated_counts, verdict_of
 
-TESTED_SHARE, FEWEST_DAYS, LONGEST_DAYS = 0.25, 4, 3_660
+TESTED_SHARE, FEWEST_DAYS = 0.25, 4
 MOST_SERIES, MOST_WORK = 100, 2e9  # days by edges by series
 POOR_ERROR = 0.5
 DAYS_A_HOP = 2

@@ -10,7 +10,7 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
-from ..arrays import Flags, Floats, Integers
+from ..arrays import Flags, Floats, Integers, share
 from ..geometry import Shapes
 from ..regions import Regions
 
@@ -49,10 +49,7 @@ class Network:
     def normalised(self, weights: Floats) -> Floats:
         """Where nothing leads on, everyone stays. `weights` may have an axis for runs."""
         totals = summed(np.atleast_2d(weights), self.origin, len(self.places))[:, self.origin]
-        shares = np.divide(
-            weights, totals, out=self.is_stay * np.ones(totals.shape), where=totals > 0
-        )
-        return np.reshape(shares, weights.shape)
+        return share(weights, totals, self.is_stay).reshape(weights.shape)
 
     def matrix(self, edges: Flags) -> sparse.csr_array:
         """For searches along these edges."""

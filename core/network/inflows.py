@@ -23,15 +23,13 @@ from ..readers.scan import Account
 from ..readers.sources import open_tables
 from ..session import Session
 from ..settings.forecasts import CountSettings, Values
-from ..settings.networks import FitSettings, SimulateSettings
+from ..settings.networks import LONGEST_DAYS, FitSettings, SimulateSettings
 from ..settings.reading import TextSettings
 from ..sql import literals
 from ..steps import Steps
 from .entries import passing_through
 from .graph import Network
 from .naming import Finder
-
-LONGEST_DAYS = 3_660
 
 _USED = "count_cells WHERE problem IS NULL"
 
@@ -125,11 +123,7 @@ def _undo_totals(
     session: Session, given: Floats, names: list[str], headings: Sequence[str], told: Values
 ) -> None:
     """Those who had come by the first date enter on it, and then only the growth."""
-    is_total = np.full(len(names), told is Values.CUMULATIVE)
-    if told is Values.AUTOMATIC:
-        is_total = are_cumulative(
-            given, names, headings if len(headings) == 1 else [], "INFLOW_VALUES"
-        )
+    is_total = are_cumulative(given, names, headings, told, "INFLOW_VALUES")
     highest = np.maximum.accumulate(np.nan_to_num(given[:, is_total]), axis=0)
     given[:, is_total] = np.diff(highest, axis=0, prepend=0)
     if which := listed(list(compress(names, is_total))):

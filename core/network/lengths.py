@@ -60,7 +60,7 @@ def lengths_of(
         near = near if routes else links.neighbouring(centres)
     pairs = np.array(sorted({*certain, *routes, *map(tuple, near.tolist())}), int).reshape(-1, 2)
     straight = links.straight_km(centres, pairs)
-    measured = road_km(session, roads, centres, pairs) if roads else straight
+    measured = road_km(session, roads, centres, pairs, straight) if roads else straight
     lengths, roadless = {}, 0
     for (one, other), direct, km in zip(pairs.tolist(), straight, measured, strict=True):
         is_certain, given = (one, other) in certain, routes.get((one, other), np.nan)

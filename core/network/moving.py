@@ -13,7 +13,7 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import dijkstra
 
-from ..arrays import Flags, Floats
+from ..arrays import Flags, Floats, share
 from .bottlenecks import Bottlenecks
 from .graph import END_SHARE, Network, summed
 from .inflows import Inflows
@@ -45,7 +45,7 @@ def move(
     stretch: _Stretch | None = None
     for day in days:
         today, shares = inflows.first_day + timedelta(day), weights(day)
-        closures = [each for each in scenario.closures if each.start <= today <= each.end]
+        closures = scenario.in_force(today, today)
         if stretch is None or shares is not held or list(map(id, closures)) != in_force:
             # Let go of the last large arrays before making the next.
             stretch, held, in_force = None, shares, list(map(id, closures))
@@ -88,7 +88,7 @@ class _Stretch:
             is_closed |= _into_dead_ends(network, is_closed)
         self._close(is_closed[ways.edges], scenario.reroutes)
 
-        self._camps = np.flatnonzero(np.isfinite(scenario.capacities))
+        self._camps = scenario.camps
         self._capacities = scenario.capacities[self._camps]
         limited = np.flatnonzero(own_limits[ways.edges] > 0)
         shared = [each for each in closures if each.limit]
@@ -118,11 +118,7 @@ class _Stretch:
         left = shares * ~is_closed[near]
         blocked, free = (summed(each, origin, ways.places) for each in (shares - left, left))
         has_way = reroutes & (free > 0)
-        self._moving[:, near] = (
-            left
-            + np.divide(left, free[:, origin], out=np.zeros(left.shape), where=has_way[:, origin])
-            * blocked[:, origin]
-        )
+        self._moving[:, near] = left + share(left, (free * has_way)[:, origin]) * blocked[:, origin]
         self._staying += blocked * ~has_way
 
     def advance(self, before: Floats, inflow: Floats) -> Day:

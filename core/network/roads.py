@@ -25,7 +25,9 @@ DECIMALS = 5  # ends within about a metre meet
 DETOUR = 6  # times the straight line, beyond which a road is no way there
 
 
-def road_km(session: Session, source: Source, centres: Floats, pairs: Integers) -> Floats:
+def road_km(
+    session: Session, source: Source, centres: Floats, pairs: Integers, straight: Floats
+) -> Floats:
     """For each pair of places, with the walk to the road; infinite where no road joins them."""
     vertices, roads = _read_roads(session, source)
     _, parts = connected_components(roads, directed=False)
@@ -33,7 +35,6 @@ def road_km(session: Session, source: Source, centres: Floats, pairs: Integers) 
     usable = np.flatnonzero(sizes[parts] >= sizes.max() / 100)  # not a stray piece of track
     nearest = usable[KDTree(unit_vectors(*vertices[usable].T)).query(unit_vectors(*centres.T))[1]]
     walks = geodesic(centres, vertices[nearest])
-    straight = geodesic(centres[pairs[:, 0]], centres[pairs[:, 1]])
     lengths = np.empty(len(pairs))
     for start in np.unique(pairs[:, 0]):
         session.feedback.check()

@@ -8,7 +8,7 @@ from datetime import date
 
 import numpy as np
 
-from ..arrays import Flags, Floats
+from ..arrays import Flags, Floats, Integers
 from ..errors import CrossingsError
 from ..periods import span
 from ..readers.count_headers import is_day
@@ -55,6 +55,15 @@ class Scenario:
     @property
     def sources(self) -> list[str]:
         return [each.source for each in self.closures[:1]]
+
+    @property
+    def camps(self) -> Integers:
+        """The places that have a capacity."""
+        return np.flatnonzero(np.isfinite(self.capacities))
+
+    def in_force(self, first: date, last: date) -> list[Closure]:
+        """On any of these days."""
+        return [each for each in self.closures if each.start <= last and each.end >= first]
 
 
 def read_scenario(

@@ -53,47 +53,43 @@ def simulate(
     network = _placed(session, network, inputs.regions) if inputs.regions else network
     inflows, account = read_inflows(session, network, inputs.inflows, settings)
     scenario = read_scenario(session, network, inputs.closures, settings)
-    usual = read_scenario(session, network, inputs.baseline_closures, settings)
-    compared = compared or inputs.baseline_closures is not None
+    is_compared = compared or inputs.baseline_closures is not None
+    usual = (
+        read_scenario(session, network, inputs.baseline_closures, settings) if is_compared else None
+    )
     days = settings.days or max(len(inflows.people), SHORTEST_DEFAULT)
     _check_size(network, days, settings.runs)
     first, last = inflows.first_day, inflows.first_day + timedelta(days - 1)
 
-    outcomes = [
-        run_ensemble(
-            network,
-            own,
-            inflows,
-            days,
-            settings,
-            with_flows or compared,
-            session.feedback.part(start, end),
-        )
-        for own, start, end in (
-            [(scenario, 0.1, 0.55), (usual, 0.55, 1)] if compared else [(scenario, 0.1, 1)]
-        )
-    ]
+    def run(own: Scenario, start: float, end: float) -> Outcome:
+        part = session.feedback.part(start, end)
+        return run_ensemble(network, own, inflows, days, settings, with_flows or is_compared, part)
+
+    outcome, baseline = run(scenario, 0.1, 0.55 if usual else 1), None
     notes = [_closures_in_words("Scenario", scenario, first, last)]
-    notes += [_closures_in_words("Baseline", usual, first, last)] * compared
+    sources = [network.places.source, *account.sources, *scenario.sources]
+    if usual:
+        baseline = run(usual, 0.55, 1)
+        notes.append(_closures_in_words("Baseline", usual, first, last))
+        sources += usual.sources
     if late := inflows.people[days:].sum():
         session.feedback.warn(f"{late:,.0f} people of the inflows come after the last day, {last}.")
     about = About(
         Kind.SIMULATION,
         "Simulated movement",
-        (network.places.source, *account.sources, *scenario.sources, *usual.sources),
+        tuple(sources),
         settings.describe(),
         f"The mean of {counted(settings.runs, 'run')}, after Havas et al. (2021). {CAVEAT}",
         (first, last),
         notes=tuple(notes),
-        verdict=_filling_in_words(network, scenario, outcomes[0], first),
+        verdict=_filling_in_words(network, scenario, outcome, first),
     )
     entered = f"{inflows.people[:days].sum():,.0f} people enter. Simulated: {span(first, last)}."
     if network.earlier and first <= max(network.earlier):
         entered += f" Up to {max(network.earlier)}, the weights are the columns weight_until."
     for line in filter(None, [entered, *notes, about.verdict]):
         session.feedback.info(line)
-    baseline = outcomes[1] if compared else None
-    return Simulation(session, network, scenario, outcomes[0], baseline, first, account, about)
+    return Simulation(session, network, scenario, outcome, baseline, first, account, about)
 
 
 def _placed(session: Session, network: Network, source: Source) -> Network:
@@ -124,15 +120,13 @@ def _check_size(network: Network, days: int, runs: int) -> None:
 
 
 def _closures_in_words(name: str, scenario: Scenario, first: date, last: date) -> str:
-    in_force = [
-        each.words for each in scenario.closures if each.start <= last and each.end >= first
-    ]
+    in_force = [each.words for each in scenario.in_force(first, last)]
     more = f"; and {len(in_force) - 4:,} more" * (len(in_force) > 4)
     return f"{name}: {'; '.join(in_force[:4]) or 'nothing is closed on these days'}{more}."
 
 
 def _filling_in_words(network: Network, scenario: Scenario, outcome: Outcome, first: date) -> str:
-    camps = np.flatnonzero(np.isfinite(scenario.capacities))
+    camps = scenario.camps
     days = sorted(zip(filling_days(outcome.full_on)[0], camps.tolist(), strict=True))
     full = [
         (network.places.names[camp], first + timedelta(day))

@@ -79,7 +79,7 @@ class Simulation:
         return flow_lines(self.session, "flows", self.network.places, about)
 
     def filling(self) -> Result:
-        camps, full_on = np.flatnonzero(np.isfinite(self.scenario.capacities)), self.outcome.full_on
+        camps, full_on = self.scenario.camps, self.outcome.full_on
         days = {
             name: np.where(np.isfinite(own), own + number_of(self.first_day), np.nan)
             for name, own in zip(
@@ -101,9 +101,9 @@ class Simulation:
             for own in (self.baseline or self.outcome, self.outcome)
         )
         restricted = np.zeros(len(before), np.int32)
-        for closure in sorted(self.scenario.closures, key=lambda each: -each.limit):
-            if closure.start <= last and closure.end >= self.first_day:
-                restricted[closure.edges] = LIMITED if closure.limit else CLOSED
+        in_force = self.scenario.in_force(self.first_day, last)
+        for closure in sorted(in_force, key=lambda each: -each.limit):
+            restricted[closure.edges] = LIMITED if closure.limit else CLOSED
         columns = {"baseline": before.round(1), "scenario": after.round(1)}
         columns["difference"] = (after - before).round(1)
         self.session.store(
@@ -124,7 +124,7 @@ class Simulation:
         }
         columns["capacity"] = self.scenario.capacities
         if places.is_mapped:
-            columns["lon"], columns["lat"] = places.centres(np.arange(len(places))).round(5).T
+            columns["lon"], columns["lat"] = places.centres().round(5).T
         self.session.store("simulated_places", columns)
         return "simulated_places"
 

@@ -15,7 +15,7 @@ from ..errors import CrossingsError
 from ..feedback import Feedback, counted, listed
 from ..privacy import without_numbers
 from ..session import Session
-from ..settings.forecasts import CountSettings, Values
+from ..settings.forecasts import CountSettings
 from ..steps import Steps
 from ..text.folding import define_fold, fold_all
 from .count_cells import CountCells, read_count_cells
@@ -67,10 +67,9 @@ def read_counts(session: Session, source: Source, settings: CountSettings) -> Co
     settle_repeats(found, settings)
     account, notes = account_of(found), tell_unreadable(session)
     grid = grid_of(session, len(names))
-    is_cumulative = np.full(len(names), settings.values is Values.CUMULATIVE)
-    if settings.values is Values.AUTOMATIC:
-        headings = found.layout.values if len(found.layout.values) == 1 else []
-        is_cumulative = are_cumulative(grid.values, names, headings)
+    is_cumulative = are_cumulative(
+        grid.values, names, found.layout.values, settings.values, "VALUES"
+    )
     notes += _undo_totals(session, grid.values, names, is_cumulative)
     if settings.missing_is_zero:
         grid.values[grid.is_absent & ~is_cumulative] = 0

@@ -9,6 +9,7 @@ import numpy as np
 
 from ..arrays import Flags, Floats, Integers
 from ..errors import CrossingsError
+from ..settings.forecasts import Values
 from .headers import simplified, words_of
 
 FEWEST_RISES = 6
@@ -26,13 +27,13 @@ class _Look(Enum):
 
 
 def are_cumulative(
-    values: Floats, names: Sequence[str], headings: Sequence[str], setting: str = "VALUES"
+    values: Floats, names: Sequence[str], headings: Sequence[str], told: Values, setting: str
 ) -> Flags:
-    """A series that could be either is taken to be like most of the others."""
-    looks = [
-        _look(own, f"{name} {' '.join(headings)}")
-        for own, name in zip(values.T, names, strict=True)
-    ]
+    """As `told` by that setting. A series that could be either is taken to be like most others."""
+    if told is not Values.AUTOMATIC:
+        return np.full(len(names), told is Values.CUMULATIVE)
+    heading = headings[0] if len(headings) == 1 else ""
+    looks = [_look(own, f"{name} {heading}") for own, name in zip(values.T, names, strict=True)]
     lead = looks.count(_Look.CUMULATIVE) - looks.count(_Look.NOT_CUMULATIVE)
     if not lead and _Look.EITHER in looks:
         raise CrossingsError(

@@ -19,10 +19,10 @@ from ..arrays import Floats
 from ..errors import CrossingsError
 from ..periods import day_of, number_of
 from ..session import Session
+from ..settings.networks import LONGEST_DAYS
 from .raw import RawTable, Source
 from .rows import batches_of
 
-LONGEST_DAYS = 3_660
 _MARKS = ("locations.csv", "routes.csv", "closures.csv", "data_layout.csv", "refugees.csv")
 
 

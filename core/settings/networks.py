@@ -10,6 +10,8 @@ from .declare import Settings, setting
 from .forecasts import Values
 from .reading import TextSettings
 
+LONGEST_DAYS = 3_660
+
 _PLACES = "Names or codes. A country or province stands for all of its parts."
 
 
@@ -92,7 +94,10 @@ class Movement(Settings):
 @dataclass(frozen=True)
 class Ensemble(Settings):
     days: int = setting(
-        0, "Days to simulate", "At 0: as long as the inflows, and at least 30.", limits=(0, 3_660)
+        0,
+        "Days to simulate",
+        "At 0: as long as the inflows, and at least 30.",
+        limits=(0, LONGEST_DAYS),
     )
     runs: int = setting(200, "Runs", limits=(1, 10_000))
     certainty: float = setting(
@@ -123,7 +128,7 @@ class Fitting(Settings):
         45,
         "Days for which one set of weights holds",
         "At 0, one set holds throughout.",
-        limits=(0, 3_660),
+        limits=(0, LONGEST_DAYS),
         advanced=True,
     )
 
